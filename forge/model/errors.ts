@@ -1,0 +1,20 @@
+/**
+ * Forgegate could not decide or could not start, for a reason that the user can mend.
+ * Entries print it without a stack trace and exit 2.
+ */
+export class ForgeError extends Error {
+  override readonly name = 'ForgeError';
+  /** What to do about it, as one instruction. */
+  readonly fix: string;
+
+  constructor(message: string, fix: string, options?: ErrorOptions) {
+    super(message, options);
+    this.fix = fix;
+  }
+}
+
+/** The cause and, where known, the fix, as one piece of text. */
+export function describeError(error: unknown): string {
+  if (error instanceof ForgeError) return `${error.message} ${error.fix}`;
+  return error instanceof Error ? error.message : String(error);
+}

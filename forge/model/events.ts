@@ -1,0 +1,40 @@
+import type { Outcome, Role, Stage, StageResult } from './roles.js';
+import type { Usage } from './usage.js';
+
+/** Commands are announced before they run, so that a reader can repeat them. */
+export interface CommandEvent {
+  type: 'command';
+  purpose: 'install' | 'setup' | 'test' | 'format' | 'lint';
+  command: string;
+}
+
+/** Something that a reader should know and that is no finding, such as which install was reused. */
+export interface NoticeEvent {
+  type: 'notice';
+  text: string;
+}
+
+export type CheckEvent = CommandEvent | NoticeEvent;
+
+export type EngineEvent =
+  | { type: 'model-step'; usage: Usage }
+  /** `detail` is the call's path, pattern or command, as the model wrote it. */
+  | { type: 'tool-call'; tool: string; detail: string; ok: boolean };
+
+/** All text in events may come from a model or a repository. Displays must treat it as text. */
+export type RunEvent =
+  | CheckEvent
+  | EngineEvent
+  | { type: 'run-started'; run: string; branch: string; resumed: boolean }
+  | { type: 'stage-started'; stage: Stage | 'baseline'; role?: Role }
+  | { type: 'stage-rejected'; stage: Stage; reason: string }
+  | {
+      type: 'stage-sealed';
+      stage: Stage;
+      role: Role;
+      result: StageResult;
+      commit: string;
+      subject: string;
+      usage: Usage;
+    }
+  | { type: 'run-ended'; outcome: Outcome; reason: string };

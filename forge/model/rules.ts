@@ -1,0 +1,55 @@
+export const GATE_NAMES = ['done', 'trace', 'attestation', 'provenance'] as const;
+export type GateName = (typeof GATE_NAMES)[number];
+
+/**
+ * - `failure`: failing tests or false evidence. Always blocks, and cannot be waived.
+ * - `judgement`: blocks under strict and warns otherwise. Can be waived.
+ * - `caution`: warns, unless the policy raises it.
+ */
+export type RuleKind = 'failure' | 'judgement' | 'caution';
+
+/** The one list of rules. The policy's schema and the docs' index are checked against it. */
+export const RULES = {
+  'done/install-failed': 'failure',
+  'done/timeout': 'failure',
+  'done/no-report': 'failure',
+  'done/no-tests': 'failure',
+  'done/test-failed': 'failure',
+  'done/suite-error': 'failure',
+  'done/exit-code': 'failure',
+  'done/already-failing': 'caution',
+  'done/command-changed': 'judgement',
+
+  'trace/no-criteria': 'judgement',
+  'trace/duplicate-id': 'judgement',
+  'trace/not-ears': 'caution',
+  'trace/no-task': 'judgement',
+  'trace/no-test': 'judgement',
+  'trace/test-not-passed': 'judgement',
+  'trace/loose-task': 'judgement',
+  'trace/unknown-criterion': 'judgement',
+  'trace/not-one-to-one': 'judgement',
+
+  'attestation/bad-link': 'failure',
+  'attestation/untrusted-key': 'failure',
+  'attestation/broken-chain': 'failure',
+  'attestation/wrong-order': 'failure',
+  'attestation/not-verified': 'failure',
+  'attestation/foreign-run': 'failure',
+  'attestation/altered-commit': 'failure',
+  'attestation/ledger-rewritten': 'failure',
+  'attestation/missing-ledger': 'failure',
+  'attestation/run-deleted': 'judgement',
+  'attestation/record-edited': 'judgement',
+  'attestation/key-added-by-change': 'judgement',
+  'attestation/self-attested': 'caution',
+  'attestation/changed-since-verify': 'caution',
+
+  'provenance/unproven-role': 'failure',
+  'provenance/wrong-author': 'failure',
+  'provenance/out-of-scope': 'failure',
+  'provenance/self-attested': 'caution',
+} as const satisfies Record<`${GateName}/${string}`, RuleKind>;
+
+export type RuleId = keyof typeof RULES;
+export const RULE_IDS = Object.keys(RULES) as [RuleId, ...RuleId[]];

@@ -1,0 +1,75 @@
+import type { Role, Stage, StageResult } from './roles.js';
+import type { GateName, RuleId } from './rules.js';
+import type { TestStatus } from './tests.js';
+import type { Player, Usage } from './usage.js';
+
+export type Severity = 'error' | 'warning' | 'note';
+
+export interface Finding {
+  /** A digest of the rule and the content, so that a waiver lapses when the content changes. */
+  id: string;
+  rule: RuleId;
+  severity: Severity;
+  message: string;
+  fix: string;
+  path?: string;
+  line?: number;
+  /** A runner's output, or other text that is best shown as it is. */
+  detail?: string;
+  waivedBy?: string;
+}
+
+export interface GateResult {
+  gate: GateName;
+  status: 'pass' | 'warn' | 'fail' | 'skip' | 'error';
+  summary: string;
+  findings: Finding[];
+}
+
+export interface CriterionEvidence {
+  id: string;
+  text: string;
+  tests: {
+    title: string;
+    /** What the run's ledger says of it before the change. Left out when nobody saw it. */
+    before?: 'red' | 'green';
+    after: TestStatus;
+  }[];
+}
+
+export const PRIORITIES = ['P0', 'P1', 'P2', 'P3'] as const;
+
+export interface ReviewFinding {
+  id: string;
+  priority: (typeof PRIORITIES)[number];
+  text: string;
+  /** The tests that were red because of it. With none, the finding is an opinion and blocked nothing. */
+  tests: string[];
+}
+
+export interface RunEvidence {
+  name: string;
+  trust: 'verified' | 'self-attested' | 'refused';
+  changedSinceVerify: boolean;
+  steps: { stage: Stage; role: Role; result: StageResult; commit?: string }[];
+  reviewFindings: ReviewFinding[];
+  players: Player[];
+  usage: Usage;
+}
+
+export interface Verdict {
+  version: 1;
+  verdict: 'pass' | 'fail' | 'error';
+  strict: boolean;
+  gates: GateResult[];
+  evidence: {
+    commands: string[];
+    criteria: CriterionEvidence[];
+    runs: RunEvidence[];
+    notChecked: string[];
+  };
+  /** Why no gate could run. */
+  error?: { message: string; fix: string };
+}
+
+export const EXIT_CODES: Record<Verdict['verdict'], number> = { pass: 0, fail: 1, error: 2 };

@@ -1,0 +1,59 @@
+import type { Engine } from '../agents/engine.js';
+import type { Keyring } from '../ledger/keys.js';
+import type { RunEvent } from '../model/events.js';
+import type { RepositoryId } from '../model/repository.js';
+import type { Outcome } from '../model/roles.js';
+import type { Usage } from '../model/usage.js';
+import type { Verdict } from '../model/verdict.js';
+import type { CommandRunner } from '../sandbox/runner.js';
+
+export interface Task {
+  /** Left out for a task that no issue holds. */
+  issue?: number;
+  title: string;
+  body: string;
+  /** Who asked for the run, for the ledger. */
+  requestedBy: string;
+}
+
+/** Where a run's repository comes from and where its branch goes. */
+export interface Remote {
+  /** A URL or a local path. */
+  url: string;
+  /** The `Authorization` header's value. Asked for before each fetch and push, because tokens expire. */
+  authorization?: () => Promise<string>;
+}
+
+export interface RunRequest {
+  task: Task;
+  /** The run clones this, and pushes its branch there after every step. A run already on that branch is resumed. */
+  remote: Remote;
+  baseBranch: string;
+  repository: RepositoryId;
+  keyring: Keyring;
+  engine: Engine;
+  runner: CommandRunner;
+  /** A checkout on this machine whose installed dependencies may be reused. */
+  installedAt?: string;
+  /** Values that must never reach a commit or an event. */
+  secrets?: readonly string[];
+  onEvent: (event: RunEvent) => void;
+  /** Aborting rejects the run and records nothing, so that it can be resumed. */
+  signal?: AbortSignal;
+}
+
+export interface RunResult {
+  outcome: Outcome;
+  /** What happened, and for a stop, the next step. May hold a model's words. */
+  reason: string;
+  /** The run's folder under `.forge/runs`. */
+  name: string;
+  branch: string;
+  /** The branch's tip. */
+  head: string;
+  /** Whether the branch changes anything outside the run's folder. */
+  changesCode: boolean;
+  usage: Usage;
+  /** All gates on the tip, when the run got as far as verify. */
+  verdict?: Verdict;
+}

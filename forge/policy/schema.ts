@@ -1,0 +1,87 @@
+import * as z from 'zod';
+import { ROLES } from '../model/roles.js';
+import { GATE_NAMES, RULE_IDS } from '../model/rules.js';
+
+export const POLICY_PATH = '.github/forge.yml';
+
+const level = z.enum(['error', 'warn', 'off']);
+const command = z.string().trim().min(1);
+const globs = z.array(z.string().min(1));
+const count = z.number().int();
+
+/** How to install and test the project. Whatever is left out is worked out from package.json. */
+const test = z.strictObject({
+  command: command.optional(),
+  /** A path or glob, from the root, of the JUnit XML that `command` writes. */
+  report: z.string().min(1).optional(),
+  install: z.union([command, z.literal(false)]).optional(),
+  /** Runs after the install and before the tests, for a build or generated files. */
+  setup: command.optional(),
+  timeoutMinutes: z.number().positive().max(1440).default(20),
+});
+
+const key = z.strictObject({
+  /** `any` is for a person's own key, which signs every link of their runs. */
+  role: z.enum([...ROLES, 'any']),
+  key: z
+    .string()
+    .regex(/^MCowBQYDK2VwAyEA[A-Za-z0-9+/]{43}=$/, 'expected an Ed25519 public key, as `forgegate init` writes it'),
+  status: z.enum(['active', 'retired', 'revoked']).default('active'),
+  name: z.string().optional(),
+});
+
+const identity = z.strictObject({
+  name: z.string().regex(/^[^<>\n]+$/, 'expected a name without angle brackets'),
+  email: z.string().regex(/^[^<>\s]+@[^<>\s]+$/, 'expected an e-mail address'),
+});
+
+const KNOWN_AGENTS = [
+  'copilot',
+  'copilot-swe-agent[bot]',
+  'claude[bot]',
+  'noreply@anthropic.com',
+  'chatgpt-codex-connector[bot]',
+  'codex@openai.com',
+  'cursor[bot]',
+  'cursoragent@cursor.com',
+  'devin-ai-integration[bot]',
+  'google-labs-jules[bot]',
+  'openhands@all-hands.dev',
+];
+
+const pipeline = z.strictObject({
+  label: z.string().min(1).default('forge'),
+  branchPrefix: z
+    .string()
+    .regex(/^[A-Za-z0-9][\w-]*(\/[\w-]+)*[/-]$/, 'expected a prefix that ends in / or -, such as forge/')
+    .default('forge/'),
+  /** How often a role may mend work that the controller turned down. */
+  repairs: count.min(0).max(10).default(3),
+  /** How many rounds of proven review findings are fixed before the run stops. */
+  reviewRounds: count.min(0).max(5).default(2),
+  /** Commands for a stage's files; `{files}` stands for their paths. Detected when left out. */
+  format: z.union([command, z.literal(false)]).optional(),
+  lint: z.union([command, z.literal(false)]).optional(),
+});
+
+export const policySchema = z.strictObject({
+  version: z.literal(1, 'this release reads version 1 only; upgrade Forgegate or set `version: 1`').default(1),
+  test: test.prefault({}),
+  /** Added to the built-in lists. A leading `!` takes paths out of them. */
+  paths: z.strictObject({ tests: globs.default([]), harness: globs.default([]) }).prefault({}),
+  gates: z.partialRecord(z.enum(GATE_NAMES), level).default({}),
+  rules: z.partialRecord(z.enum(RULE_IDS), level).default({}),
+  strict: z
+    .strictObject({ always: z.boolean().default(false), agents: z.array(z.string().min(1)).default(KNOWN_AGENTS) })
+    .prefault({}),
+  trace: z.strictObject({ oneToOne: z.boolean().default(false) }).prefault({}),
+  keys: z.array(key).default([]),
+  identities: z.partialRecord(z.enum(ROLES), identity).default({}),
+  pipeline: pipeline.prefault({}),
+});
+
+export type Policy = z.infer<typeof policySchema>;
+export type TestSettings = Policy['test'];
+export type TrustedKey = Policy['keys'][number];
+
+export const DEFAULT_POLICY: Policy = policySchema.parse({});

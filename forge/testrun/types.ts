@@ -1,0 +1,31 @@
+import type { CheckEvent } from '../model/events.js';
+import type { TestReport } from '../model/tests.js';
+import type { CommandRunner } from '../sandbox/runner.js';
+
+/** A throw-away checkout that commands may change at will. */
+export interface Checkout {
+  /** The one writable folder. It holds `dir`, and reports and other scratch files go beside `dir`. */
+  root: string;
+  /** The project's files. */
+  dir: string;
+}
+
+export interface RunContext {
+  runner: CommandRunner;
+  onEvent: (event: CheckEvent) => void;
+  signal?: AbortSignal;
+}
+
+/** What came of running a project's tests once. */
+export interface TestRun {
+  /** As a person would type it. */
+  command: string;
+  /** The step that ended the run. Anything but `test` means that it failed and no test ran. */
+  step: 'install' | 'setup' | 'test';
+  exitCode: number | null;
+  timedOut: boolean;
+  output: string;
+  /** Left out when this run wrote no readable report; `reportProblem` then says what was looked for. */
+  report?: TestReport;
+  reportProblem?: string;
+}

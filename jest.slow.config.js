@@ -1,0 +1,9 @@
+import fast from './jest.config.js';
+
+/** `npm run test:slow`: tests that need another program or the package registry. */
+export default {
+  ...fast,
+  testMatch: ['**/*.slow.test.ts'],
+  testPathIgnorePatterns: ['/node_modules/', '<rootDir>/workspaces/'],
+  testTimeout: 600_000,
+};
