@@ -1,4 +1,5 @@
 import type { Engine } from '../agents/engine.js';
+import type { Remote } from '../git/remote.js';
 import type { Keyring } from '../ledger/keys.js';
 import type { RunEvent } from '../model/events.js';
 import type { RepositoryId } from '../model/repository.js';
@@ -14,14 +15,6 @@ export interface Task {
   body: string;
   /** Who asked for the run, for the ledger. */
   requestedBy: string;
-}
-
-/** Where a run's repository comes from and where its branch goes. */
-export interface Remote {
-  /** A URL or a local path. */
-  url: string;
-  /** The `Authorization` header's value. Asked for before each fetch and push, because tokens expire. */
-  authorization?: () => Promise<string>;
 }
 
 export interface RunRequest {

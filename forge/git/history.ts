@@ -1,0 +1,139 @@
+import type { Identity } from '../model/roles.js';
+import { splitNul } from './exec.js';
+import type { Repository } from './repository.js';
+
+export interface Commit {
+  id: string;
+  tree: string;
+  parents: string[];
+  author: Identity;
+  committer: Identity;
+  subject: string;
+  /** The addresses in its `Co-authored-by` trailers. */
+  coAuthors: string[];
+}
+
+/** The commit that `revision` names. The user chooses `revision`, so it must never be read as an option. */
+export async function resolveCommit(repo: Repository, revision: string): Promise<string | undefined> {
+  const result = await repo.tryGit(['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
+  const id = result.stdout.toString().trim();
+  return result.exitCode === 0 && /^[0-9a-f]+$/.test(id) ? id : undefined;
+}
+
+export async function mergeBase(repo: Repository, a: string, b: string): Promise<string | undefined> {
+  const result = await repo.tryGit(['merge-base', a, b]);
+  return result.exitCode === 0 ? result.stdout.toString().trim() : undefined;
+}
+
+export async function isShallow(repo: Repository): Promise<boolean> {
+  return (await repo.git(['rev-parse', '--is-shallow-repository'])) === 'true';
+}
+
+/** `undefined` on a detached HEAD. */
+export async function currentBranch(repo: Repository): Promise<string | undefined> {
+  const result = await repo.tryGit(['symbolic-ref', '--quiet', 'HEAD']);
+  return result.exitCode === 0
+    ? result.stdout
+        .toString()
+        .trim()
+        .replace(/^refs\/heads\//, '')
+    : undefined;
+}
+
+export async function readSetting(repo: Repository, name: string): Promise<string | undefined> {
+  const result = await repo.tryGit(['config', '--get', name]);
+  return result.exitCode === 0 ? result.stdout.toString().trim() : undefined;
+}
+
+/** The commits that `head` has and `base` lacks, parents first. */
+export async function listCommits(repo: Repository, base: string, head: string): Promise<Commit[]> {
+  const ids = await repo.git(['rev-list', '--topo-order', '--reverse', head, `^${base}`, '--']);
+  return Promise.all((ids === '' ? [] : ids.split('\n')).map((id) => readCommit(repo, id)));
+}
+
+/** Reads the object itself, so a shallow clone's cut does not hide the parents and no mailmap renames anyone. */
+export async function readCommit(repo: Repository, id: string): Promise<Commit> {
+  const text = (await repo.objects.read(id))?.content.toString() ?? '';
+  const [head = '', ...paragraphs] = text.split('\n\n');
+  const headers = (name: string): string[] =>
+    head.split('\n').flatMap((line) => (line.startsWith(`${name} `) ? [line.slice(name.length + 1)] : []));
+  const message = paragraphs.join('\n\n');
+  return {
+    id,
+    tree: headers('tree')[0] ?? '',
+    parents: headers('parent'),
+    author: readIdentity(headers('author')[0]),
+    committer: readIdentity(headers('committer')[0]),
+    subject: message.split('\n', 1)[0] ?? '',
+    coAuthors: [...message.matchAll(/^co-authored-by:(.*)$/gim)].map(([, who]) => readIdentity(who).email),
+  };
+}
+
+function readIdentity(header: string = ''): Identity {
+  const [, name = '', email = ''] = /^([^<]*)<([^>]*)>/.exec(header) ?? [];
+  return { name: name.trim(), email };
+}
+
+export interface FileChange {
+  path: string;
+  status: 'added' | 'modified' | 'deleted';
+  /** The new mode and object; all zeros for a deleted file. */
+  mode: string;
+  objectId: string;
+}
+
+/** What differs between two trees or commits. A rename is a deletion and an addition. */
+export async function listChanges(repo: Repository, from: string, to: string): Promise<FileChange[]> {
+  const flags = ['-r', '-z', '--raw', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
+  const fields = splitNul(await repo.git(['diff-tree', ...flags, from, to, '--']));
+  const changes: FileChange[] = [];
+  for (let index = 0; index + 1 < fields.length; index += 2) {
+    const [, mode = '', , objectId = '', letter] = (fields[index] as string).split(' ');
+    const status = letter === 'A' ? 'added' : letter === 'D' ? 'deleted' : 'modified';
+    changes.push({ path: fields[index + 1] as string, status, mode, objectId });
+  }
+  return changes;
+}
+
+export function unifiedDiff(repo: Repository, from: string, to: string): Promise<string> {
+  return repo.git([
+    'diff-tree',
+    '-r',
+    '--patch',
+    '--no-ext-diff',
+    '--no-textconv',
+    from,
+    to,
+    '--',
+    '.',
+    ':(exclude).forge',
+  ]);
+}
+
+export interface NewCommit {
+  tree: string;
+  parents: readonly string[];
+  message: string;
+  author: Identity;
+}
+
+export function writeCommit(repo: Repository, { tree, parents, message, author }: NewCommit): Promise<string> {
+  const env = {
+    GIT_AUTHOR_NAME: author.name,
+    GIT_AUTHOR_EMAIL: author.email,
+    GIT_COMMITTER_NAME: author.name,
+    GIT_COMMITTER_EMAIL: author.email,
+  };
+  const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
+  return repo.git(args, { env, input: `${message.replaceAll('\0', '')}\n` });
+}
+
+/** A commit that only lets git treat a tree as one. It never leaves the private repository. */
+export function writeScratchCommit(repo: Repository, tree: string, parents: readonly string[]): Promise<string> {
+  return writeCommit(repo, {
+    tree,
+    parents,
+    message: 'Scratch',
+    author: { name: 'Scratch', email: 'scratch@invalid' },
+  });
+}

@@ -1,0 +1,79 @@
+import { ForgeError } from '../model/errors.js';
+import { gitComplaint, tryGit } from './exec.js';
+import type { Repository } from './repository.js';
+
+/** Where a repository comes from and where its branches go. */
+export interface Remote {
+  /** A URL or a local path. */
+  url: string;
+  /** The `Authorization` header's value. Asked for before each fetch and push, because tokens expire. */
+  authorization?: () => Promise<string>;
+}
+
+/** The token travels in the environment: arguments show in `ps`, and a URL ends up in errors and on disk. */
+async function credentials(remote: Remote): Promise<Record<string, string>> {
+  if (remote.authorization === undefined) return {};
+  return {
+    GIT_CONFIG_COUNT: '2',
+    // The empty value drops a header that a checkout step left in the configuration; GitHub refuses two.
+    GIT_CONFIG_KEY_0: `http.${remote.url}.extraHeader`,
+    GIT_CONFIG_VALUE_0: '',
+    GIT_CONFIG_KEY_1: `http.${remote.url}.extraHeader`,
+    GIT_CONFIG_VALUE_1: `Authorization: ${await remote.authorization()}`,
+  };
+}
+
+const FETCH = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'];
+
+/** Fetches branches, or patterns of them, under their own names into a repository of our own. */
+export async function fetchBranches(repo: Repository, remote: Remote, branches: readonly string[]): Promise<void> {
+  const refspecs = branches.map((branch) => `+refs/heads/${branch}:refs/heads/${branch}`);
+  const args = [...FETCH, '--update-shallow', '--', remote.url, ...refspecs];
+  const result = await repo.tryGit(args, { env: await credentials(remote) });
+  if (result.exitCode !== 0) {
+    throw new ForgeError(
+      `Could not fetch ${branches[0]}: ${gitComplaint(result)}`,
+      'Check that the branch exists and that Forgegate may read the repository.',
+    );
+  }
+}
+
+export async function listBranches(repo: Repository): Promise<string[]> {
+  return (await repo.git(['for-each-ref', '--format=%(refname:strip=2)', 'refs/heads'])).split('\n');
+}
+
+/** Pushes only while the branch is still at `expected` (or absent), so that nobody's commit is ever overwritten. */
+export async function pushBranch(
+  repo: Repository,
+  remote: Remote,
+  push: { branch: string; commit: string; expected: string | undefined },
+): Promise<void> {
+  const ref = `refs/heads/${push.branch}`;
+  const args = ['push', '--quiet', `--force-with-lease=${ref}:${push.expected ?? ''}`, '--', remote.url];
+  const result = await repo.tryGit([...args, `${push.commit}:${ref}`], { env: await credentials(remote) });
+  if (result.exitCode === 0) return;
+  if (result.stderr.includes('stale info')) {
+    throw new ForgeError(
+      `Someone else moved ${push.branch} during the run, so it was not overwritten.`,
+      'Start the run again to resume it, or delete the branch to start afresh.',
+    );
+  }
+  throw new ForgeError(
+    `Could not push ${push.branch}: ${gitComplaint(result)}`,
+    'Mend what git reports, then start the run again; it resumes from the last step that was pushed.',
+  );
+}
+
+/** Fetches more history into the user's own clone. Returns git's complaint when that fails. */
+export async function fetchIntoClone(
+  dir: string,
+  remote: Remote,
+  args: readonly string[],
+  commits: readonly string[],
+): Promise<string | undefined> {
+  const result = await tryGit([...FETCH, ...args, '--', remote.url, ...commits], {
+    cwd: dir,
+    env: await credentials(remote),
+  });
+  return result.exitCode === 0 ? undefined : gitComplaint(result);
+}

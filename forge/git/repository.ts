@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ForgeError } from '../model/errors.js';
+import { makeScratchFolder, removeScratchFolder } from '../model/scratch.js';
+import { type GitOptions, type GitResult, git, gitComplaint, NO_USER_CONFIG, tryGit } from './exec.js';
+import { ObjectReader } from './objects.js';
+
+type Extra = Partial<GitOptions>;
+
+/**
+ * A repository to read, with a private bare repository beside it. Every object that we make goes to the private
+ * one, so a user's repository is left exactly as it was.
+ */
+export class Repository {
+  /** The user's working tree, when there is one. */
+  readonly workTree: string | undefined;
+  readonly gitDir: string;
+  /** A temporary folder that is removed on `close`. */
+  readonly scratch: string;
+  readonly objects: ObjectReader;
+  readonly #options: GitOptions;
+
+  private constructor(scratch: string, user?: { workTree: string; gitDir: string }) {
+    this.scratch = scratch;
+    this.workTree = user?.workTree;
+    this.gitDir = user?.gitDir ?? this.privateDir;
+    this.#options = user
+      ? { cwd: user.workTree, env: { GIT_DIR: user.gitDir, GIT_OBJECT_DIRECTORY: join(this.privateDir, 'objects') } }
+      : this.privately();
+    this.objects = new ObjectReader(this.#options);
+  }
+
+  /** The repository that holds the folder `cwd`. */
+  static async open(cwd: string): Promise<Repository> {
+    const query = ['--show-toplevel', '--absolute-git-dir', '--show-object-format', '--path-format=absolute'];
+    const found = await tryGit(['rev-parse', ...query, '--git-path', 'objects'], { cwd });
+    if (found.exitCode !== 0) {
+      if (!/not a git repository|must be run in a work tree/.test(found.stderr)) {
+        throw new ForgeError(
+          `git cannot open ${cwd}: ${gitComplaint(found)}`,
+          'Mend what git reports, then try again.',
+        );
+      }
+      throw new ForgeError(`${cwd} is not inside a git repository.`, "Run this from your project's checkout.");
+    }
+    const [workTree = '', gitDir = '', format = '', objects = ''] = found.stdout.toString().split('\n');
+    const repository = new Repository(makeScratchFolder(), { workTree, gitDir });
+    await repository.#initPrivate(format);
+    await writeFile(join(repository.privateDir, 'objects', 'info', 'alternates'), `${objects}\n`);
+    return repository;
+  }
+
+  /** An empty repository of our own, which no hook, filter or setting of anyone's reaches. */
+  static async create(): Promise<Repository> {
+    const repository = new Repository(makeScratchFolder());
+    await repository.#initPrivate('sha1');
+    return repository;
+  }
+
+  get privateDir(): string {
+    return join(this.scratch, 'git');
+  }
+
+  /** Options that run git in the private repository: it sees every object, and no attribute or configuration. */
+  privately(): GitOptions {
+    // XDG_CONFIG_HOME is where git finds a user's global attributes and ignore rules.
+    return { cwd: this.scratch, env: { ...NO_USER_CONFIG, XDG_CONFIG_HOME: this.scratch, GIT_DIR: this.privateDir } };
+  }
+
+  git(args: readonly string[], extra: Extra = {}): Promise<string> {
+    return git(args, this.#with(extra));
+  }
+
+  tryGit(args: readonly string[], extra: Extra = {}): Promise<GitResult> {
+    return tryGit(args, this.#with(extra));
+  }
+
+  /** Runs `work` with an index file of its own, so that the repository's is never touched. */
+  async withIndex<T>(work: (env: { GIT_INDEX_FILE: string }) => Promise<T>): Promise<T> {
+    const file = join(this.scratch, `index-${randomUUID()}`);
+    try {
+      return await work({ GIT_INDEX_FILE: file });
+    } finally {
+      rmSync(file, { force: true });
+    }
+  }
+
+  async close(): Promise<void> {
+    this.objects.close();
+    await removeScratchFolder(this.scratch);
+  }
+
+  #with(extra: Extra): GitOptions {
+    return { ...this.#options, ...extra, env: { ...this.#options.env, ...extra.env } };
+  }
+
+  async #initPrivate(format: string): Promise<void> {
+    await git(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`], this.privately());
+    await mkdir(join(this.privateDir, 'objects', 'info'), { recursive: true });
+  }
+}

@@ -1,0 +1,76 @@
+import * as z from 'zod';
+import { ROLES, STAGE_RESULTS, STAGES, STOPS } from '../model/roles.js';
+import { PRIORITIES } from '../model/verdict.js';
+
+export const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
+/** A name, not an address: nothing is fetched from it. */
+export const PREDICATE_TYPE = 'https://forgegate.invalid/link/v1';
+export const LINK_VERSION = 1;
+
+const sha256 = z.string().regex(/^[0-9a-f]{64}$/);
+/** These ids become git arguments, so nothing else may pass for one. */
+const gitId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
+const tokens = z.number().int().nonnegative();
+
+/** Where a link stands: in which run, at which place, and on which content. */
+const placement = z.object({
+  version: z.literal(LINK_VERSION),
+  repository: z.object({ host: z.string(), id: z.string() }),
+  run: z.object({ id: z.string().min(1), name: z.string().min(1) }),
+  pipeline: z.string(),
+  position: z.number().int().positive(),
+  /** The sha256 of the previous link's payload. */
+  previous: sha256.nullable(),
+  /** The commit that the run began on. */
+  base: gitId,
+  /** The resulting tree, without this ledger. */
+  tree: gitId,
+  /** Says which key to check the signature with. Whether that key is trusted is the policy's to say. */
+  signer: z.string().regex(/^[A-Za-z0-9+/]{59}=$/),
+  time: z.iso.datetime(),
+});
+
+const work = z.object({
+  player: z.object({ engine: z.string(), model: z.string(), scripted: z.boolean() }).optional(),
+  usage: z.object({
+    inputTokens: tokens,
+    cachedTokens: tokens,
+    outputTokens: tokens,
+    cost: z.number().nonnegative().nullable(),
+  }),
+});
+
+const stageStep = work.extend({
+  kind: z.literal('stage'),
+  role: z.enum(ROLES).exclude(['controller']),
+  stage: z.enum(STAGES),
+  result: z.enum(STAGE_RESULTS),
+  /** The run's own tests, as the controller saw them on this tree. */
+  tests: z.object({ red: z.array(z.string()), green: z.array(z.string()) }),
+  findings: z
+    .array(z.object({ id: z.string(), priority: z.enum(PRIORITIES), text: z.string(), tests: z.array(z.string()) }))
+    .optional(),
+});
+
+const decisionStep = work.extend({
+  kind: z.literal('decision'),
+  role: z.literal('controller'),
+  decision: z.enum(['start', ...STOPS]),
+  by: z.string(),
+  reason: z.string(),
+});
+
+export const statementSchema = z.object({
+  _type: z.literal(STATEMENT_TYPE),
+  subject: z
+    .array(z.object({ name: z.string(), digest: z.object({ sha256: sha256.optional(), gitTree: gitId.optional() }) }))
+    .min(1),
+  predicateType: z.literal(PREDICATE_TYPE),
+  predicate: z.discriminatedUnion('kind', [stageStep.extend(placement.shape), decisionStep.extend(placement.shape)]),
+});
+
+export type Statement = z.infer<typeof statementSchema>;
+export type Predicate = Statement['predicate'];
+export type StageStep = z.infer<typeof stageStep>;
+/** What a link says happened, apart from where it stands. */
+export type Step = StageStep | z.infer<typeof decisionStep>;

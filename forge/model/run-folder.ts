@@ -1,0 +1,17 @@
+export const RUNS_FOLDER = '.forge/runs';
+export const LEDGER_FILE = 'ledger.intoto.jsonl';
+
+export function runFile(run: string, file: string): string {
+  return `${RUNS_FOLDER}/${run}/${file}`;
+}
+
+/** The run and file that a path names, when it lies directly in a run's folder. */
+export function parseRunFile(path: string): { run: string; file: string } | undefined {
+  const [, run, file] = /^\.forge\/runs\/([^/\n]+)\/([^/]+)$/.exec(path) ?? [];
+  return run === undefined || file === undefined ? undefined : { run, file };
+}
+
+/** The number that tags such as `AC-42.1` use for the run `42-some-title`. */
+export function runNumber(run: string): string | undefined {
+  return /^0*(\d+)(?:-|$)/.exec(run)?.[1];
+}

@@ -1,0 +1,72 @@
+import { type Document, isMap, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import type * as z from 'zod';
+import { describeError, ForgeError } from '../model/errors.js';
+import { DEFAULT_POLICY, POLICY_PATH, type Policy, policySchema } from './schema.js';
+
+/** Reads a policy file's text. No file means the defaults; a malformed one is an error, never a fallback. */
+export function parsePolicy(text: string | undefined, where: string = POLICY_PATH): Policy {
+  if (text === undefined) return DEFAULT_POLICY;
+  const lines = new LineCounter();
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
+  const fail = (offset: number, problem: string, fix: string): never => {
+    throw new ForgeError(`${where}, line ${Math.max(1, lines.linePos(offset).line)}: ${problem}.`, fix);
+  };
+
+  const [syntaxError] = document.errors;
+  if (syntaxError !== undefined) {
+    const [offset] = syntaxError.pos;
+    const key = /^[\s-]*([\w/.-]+)\s*:/.exec(text.slice(text.lastIndexOf('\n', offset - 1) + 1))?.[1];
+    const problem = `${key === undefined ? '' : `\`${key}\`: `}not valid YAML (${syntaxError.message})`;
+    return fail(offset, problem, 'Correct the YAML there.');
+  }
+  let value: unknown;
+  try {
+    value = document.toJS();
+  } catch (error) {
+    return fail(0, `not valid YAML (${describeError(error)})`, 'Correct the YAML.');
+  }
+
+  const parsed = policySchema.safeParse(withoutEmptySections(value));
+  if (parsed.success) return parsed.data;
+  const issue = parsed.error.issues[0] as z.core.$ZodIssue;
+  if (issue.code === 'unrecognized_keys' || issue.code === 'invalid_key') {
+    const path = issue.code === 'invalid_key' ? issue.path : [...issue.path, issue.keys[0] ?? ''];
+    const fix = 'Remove it or correct its spelling; docs/policy.md lists every key.';
+    return fail(offsetOf(document, path), `unknown key \`${keyName(path)}\``, fix);
+  }
+  const subject = issue.path.length === 0 ? 'the file must be a map of keys' : `\`${keyName(issue.path)}\``;
+  const expected = issue.message.replace(/^Invalid (input|option): /, '');
+  return fail(offsetOf(document, issue.path), `${subject}: ${expected}`, 'Correct the value; see docs/policy.md.');
+}
+
+/** A section whose keys are all commented out reads as null in YAML, and means its defaults. */
+function withoutEmptySections(value: unknown): unknown {
+  if (value === null) return {};
+  if (typeof value !== 'object' || Array.isArray(value)) return value;
+  const isEmptySection = ([key, section]: [string, unknown]): boolean => section === null && key in policySchema.shape;
+  return Object.fromEntries(Object.entries(value).filter((entry) => !isEmptySection(entry)));
+}
+
+function keyName(path: readonly PropertyKey[]): string {
+  return path
+    .map((part, index) => (typeof part === 'number' ? `[${part}]` : `${index ? '.' : ''}${String(part)}`))
+    .join('');
+}
+
+/** Where the deepest part of `path` that the file holds begins. */
+function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const part of path) {
+    if (isMap(node)) {
+      const pair = node.items.find(({ key }) => isScalar(key) && String(key.value) === part);
+      if (pair === undefined) break;
+      offset = (isScalar(pair.key) ? pair.key.range?.[0] : undefined) ?? offset;
+      node = pair.value;
+    } else if (isSeq(node) && typeof part === 'number') {
+      node = node.items[part];
+      offset = (isMap(node) || isScalar(node) || isSeq(node) ? node.range?.[0] : undefined) ?? offset;
+    }
+  }
+  return offset;
+}

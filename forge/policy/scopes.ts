@@ -1,0 +1,84 @@
+import picomatch from 'picomatch';
+import type { Role } from '../model/roles.js';
+import { parseRunFile, runFile } from '../model/run-folder.js';
+import type { Policy } from './schema.js';
+
+/** `harness` decides how tests run or what is judged; `record` is a run's own file. */
+export type PathKind = 'record' | 'harness' | 'test' | 'source';
+export type Classify = (path: string) => PathKind;
+
+const TESTS = [
+  '**/{test,tests,__tests__,__mocks__,__snapshots__,__fixtures__,fixtures,testdata,e2e}/**',
+  'spec/**',
+  '**/*.{test,spec,test-d}.*',
+  '**/*{-,_}test.*',
+  '**/{test,tests,test-*}.{js,cjs,mjs,jsx,ts,cts,mts,tsx}',
+  '**/test_*.py',
+  '**/*.snap',
+];
+
+const HARNESS = [
+  '**/{package.json,package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,pnpm-workspace.yaml,yarn.lock,bun.lock,bun.lockb}',
+  '**/{.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.cjs,.gitignore,.gitattributes,.gitmodules}',
+  '**/{jest,vitest,vite,babel,eslint,prettier,playwright}.{config,setup,workspace}.*',
+  '**/{setupTests.*,tsconfig.json,tsconfig.*.json,biome.json,biome.jsonc}',
+  '**/.{babelrc,swcrc,mocharc,nycrc,c8rc,eslintrc,eslintignore,prettierrc,prettierignore}{,.*}',
+  '**/{conftest.py,pytest.ini,tox.ini,setup.cfg,pyproject.toml,go.mod,go.sum,Cargo.toml,Cargo.lock,pom.xml,Makefile}',
+  '{.husky,.yarn}/**',
+];
+
+/** `collected` are files that the runner took tests from: they are tests, whatever their names. */
+export function pathClassifier(policy: Policy, collected: readonly string[] = []): Classify {
+  const isHarness = matcher(HARNESS, policy.paths.harness, []);
+  const isTest = matcher(TESTS, policy.paths.tests, collected);
+  return (path) => {
+    // No setting moves these two: they hold the rules and the evidence. Case is folded for macOS and Windows.
+    if (/^\.forge(\/|$)/i.test(path)) return 'record';
+    if (/^\.github(\/|$)/i.test(path)) return 'harness';
+    if (isHarness(path)) return 'harness';
+    return isTest(path) ? 'test' : 'source';
+  };
+}
+
+function matcher(builtIn: string[], own: readonly string[], exact: readonly string[]): (path: string) => boolean {
+  const options = { dot: true };
+  const included = picomatch([...builtIn, ...own.filter((glob) => !glob.startsWith('!'))], options);
+  const negated = own.filter((glob) => glob.startsWith('!') && glob.length > 1).map((glob) => glob.slice(1));
+  const excluded = picomatch(negated, options);
+  const listed = new Set(exact);
+  return (path) => (included(path) || listed.has(path)) && !excluded(path);
+}
+
+export interface Write {
+  path: string;
+  /** Whether the file did not exist before the role's step. */
+  added: boolean;
+}
+
+const KIND_NAMES: Record<PathKind, string> = {
+  record: "part of a run's record",
+  harness: 'part of the harness or policy',
+  test: 'a test or fixture',
+  source: 'source',
+};
+
+/** Why `role` may not make this write in run `run`, or `undefined` when it may. */
+export function scopeViolation(role: Role, write: Write, run: string, classify: Classify): string | undefined {
+  const kind = classify(write.path);
+  const record = parseRunFile(write.path);
+  const file = record?.run === run ? record.file : '';
+  const scopes: Record<Role, [allowed: boolean, scope: string]> = {
+    controller: [file === 'issue.md' && write.added, `a new ${runFile(run, 'issue.md')}`],
+    spec: [file === 'spec.md', runFile(run, 'spec.md')],
+    architect: [file === 'design.md' || file === 'tasks.md', `design.md and tasks.md in ${runFile(run, '')}`],
+    tester: [kind === 'test', 'tests and fixtures'],
+    implementer: [kind === 'source', 'source'],
+    // Lines added to an existing test can weaken it as surely as lines removed.
+    reviewer: [write.added && (kind === 'test' || /^review-\d+\.md$/.test(file)), 'new test files and its review'],
+    verifier: [file === 'verify.md', runFile(run, 'verify.md')],
+  };
+  const [allowed, scope] = scopes[role];
+  if (allowed) return undefined;
+  const what = role === 'reviewer' && kind === 'test' ? 'an existing test file' : KIND_NAMES[kind];
+  return `${write.path} is ${what}, and the ${role} role may write only ${scope}`;
+}
