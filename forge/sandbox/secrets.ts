@@ -66,15 +66,20 @@ export function secretValues(env: Environment): string[] {
   return [...new Set(values)].filter((value) => value.length >= SHORTEST_SECRET);
 }
 
-/** Hides the given values, also as they look inside JSON or a URL, and anything shaped like a well-known token. */
-export function redact(text: string, secrets: readonly string[]): string {
+/** Hides the given values, also as they look inside JSON or a URL. */
+export function redactValues(text: string, secrets: readonly string[]): string {
   const spellings = secrets
     .filter((secret) => secret.trim() !== '')
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])
     // The longest goes first, or a secret that holds another would be left half visible.
     .sort((a, b) => b.length - a.length);
-  let result = text;
-  for (const spelling of new Set(spellings)) result = result.replaceAll(spelling, REDACTED);
-  for (const shape of TOKEN_SHAPES) result = result.replace(shape, REDACTED);
-  return result.replace(URL_PASSWORD, `$1${REDACTED}@`);
+  return [...new Set(spellings)].reduce((result, spelling) => result.replaceAll(spelling, REDACTED), text);
+}
+
+/** Hides the given values, passwords in URLs, and anything shaped like a well-known token. */
+export function redact(text: string, secrets: readonly string[]): string {
+  return TOKEN_SHAPES.reduce((result, shape) => result.replace(shape, REDACTED), redactValues(text, secrets)).replace(
+    URL_PASSWORD,
+    `$1${REDACTED}@`,
+  );
 }

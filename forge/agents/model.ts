@@ -1,0 +1,27 @@
+import type { LanguageModel } from 'ai';
+
+/** Never a bare name: the AI SDK would send that to its own gateway. */
+export type Client = Extract<LanguageModel, { specificationVersion: 'v3' }>;
+
+export interface Tokens {
+  /** Every prompt token, those read from and written to the cache included. */
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+}
+
+/** A language model, and what the tool loop must know about it. */
+export interface Model {
+  /** As the user names it, such as `openai/gpt-5`. */
+  name: string;
+  scripted: boolean;
+  client: Client;
+  maxOutputTokens?: number;
+  /** How often a call is repeated after a rate limit, a server error or a lost connection. */
+  retries: number;
+  /** In US dollars, or `null` when the price is unknown. */
+  price(tokens: Tokens): number | null;
+  /** Why a call failed and what to do about it. The text holds no key. */
+  explain(error: unknown): string;
+}

@@ -1,0 +1,76 @@
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import * as z from 'zod';
+import { ForgeError } from '../../model/errors.js';
+import { keepEnds } from '../../sandbox/output.js';
+import { isWithin, realPath } from '../../sandbox/paths.js';
+import type { CommandRunner } from '../../sandbox/runner.js';
+import type { Tool } from '../engine.js';
+import { defineTool } from './define.js';
+import { Folder } from './folder.js';
+import { listFilesTool, readFileTool } from './read.js';
+import { searchTool } from './search.js';
+import { deleteFileTool, editFileTool, writeFileTool } from './write.js';
+
+const COMMAND_MINUTES = 5;
+const MAX_OUTPUT_BYTES = 16_000;
+
+interface Workspace {
+  /** The repository's files. */
+  dir: string;
+  /** The one folder that commands may write to. It holds `dir`. */
+  writable: string;
+  readable: readonly string[];
+  runner: CommandRunner;
+  /** Gets a path from the root with its symlinks resolved, and gives the reason why the role may not write it. */
+  refuseWrite(path: string): string | undefined;
+  signal?: AbortSignal;
+}
+
+/** The tools with which a role explores and changes a repository. */
+export function workspaceTools(workspace: Workspace): Tool[] {
+  const { dir, writable } = workspace;
+  const [realDir, realWritable] = [realPath(dir), realPath(writable)];
+  // An earlier command may have left a symlink in the checkout's place.
+  if (realDir === undefined || realWritable === undefined || !isWithin(realWritable, realDir)) {
+    throw new ForgeError(`${dir} is not a folder inside ${writable}.`, 'Start the run again.');
+  }
+  const folder = new Folder(realDir, (path) => workspace.refuseWrite(path));
+  return [
+    readFileTool(folder),
+    listFilesTool(folder),
+    searchTool(folder, workspace.signal),
+    writeFileTool(folder),
+    editFileTool(folder),
+    deleteFileTool(folder),
+    runCommandTool(workspace),
+  ];
+}
+
+function runCommandTool({ dir, writable, readable, runner, signal }: Workspace): Tool {
+  return defineTool({
+    name: 'run_command',
+    description:
+      "Run a command with sh in the repository's root, with node_modules/.bin on PATH, and get its exit code and " +
+      'output. Use it to try code out or to run a linter; use the file tools to read and edit. Do not count on a ' +
+      'network, git history or standard input, and do not install packages. Each call starts afresh, and is ended ' +
+      `with its background processes after ${COMMAND_MINUTES} minutes at most. Files that it leaves in the ` +
+      "repository count as your changes and must be in your role's scope, so put scratch files in /tmp.",
+    input: z.object({ command: z.string().min(1).max(100_000) }),
+    detail: ({ command }) => command,
+    async run({ command }) {
+      const { exitCode, output, timedOut } = await runner.run({
+        script: command,
+        cwd: dir,
+        writable,
+        readable,
+        pathPrefix: [join(dir, 'node_modules', '.bin')],
+        timeoutMs: COMMAND_MINUTES * 60_000,
+        signal,
+      });
+      const ending = exitCode === null ? 'Killed by a signal.' : `Exit code ${exitCode}.`;
+      const shown = keepEnds(stripVTControlCharacters(output), MAX_OUTPUT_BYTES) || '(no output)';
+      return `${timedOut ? `Stopped after ${COMMAND_MINUTES} minutes.` : ending}\n${shown}`;
+    },
+  });
+}

@@ -1,0 +1,20 @@
+import type { Assignment, Tool } from '../../forge/agents/engine.js';
+import type { Script } from '../../forge/agents/scripted.js';
+import type { EngineEvent } from '../../forge/model/events.js';
+import type { AgentRole } from '../../forge/model/roles.js';
+import type { Reply } from './mock-wire.js';
+
+/** An assignment that keeps the events it is sent. */
+export function assignment(tools: Tool[] = [], role: AgentRole = 'tester'): Assignment & { events: EngineEvent[] } {
+  const events: EngineEvent[] = [];
+  const instructions = `# Role: ${role}\n\nDo the work.`;
+  return { role, instructions, brief: 'The task.', tools, events, onEvent: (event) => events.push(event) };
+}
+
+export function submit(summary = 'Finish', status = 'done'): Reply['calls'][number] {
+  return { tool: 'submit', input: { status, summary } };
+}
+
+export function testerScript(...replies: Reply[]): Script {
+  return { version: 1, sessions: [{ role: 'tester', replies }] };
+}
