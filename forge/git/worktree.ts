@@ -13,8 +13,8 @@ export async function exportFiles(repo: Repository, commit: string, dir: string,
   await repo.git(['checkout-index', '--all', '--force', '--index'], options);
 }
 
-/** Like `exportFiles`, and makes the folder a git checkout, which some projects' scripts and tests expect. */
-export async function exportCheckout(repo: Repository, commit: string, dir: string): Promise<void> {
+/** Makes exported files a git checkout of their own, which some projects' scripts and tests expect. */
+export async function addGitFolder(repo: Repository, commit: string, dir: string, index: string): Promise<void> {
   const gitDir = join(dir, '.git');
   const format = commit.length === 64 ? 'sha256' : 'sha1';
   await git(['init', '--quiet', `--object-format=${format}`, dir], { cwd: repo.scratch, env: NO_USER_CONFIG });
@@ -22,7 +22,7 @@ export async function exportCheckout(repo: Repository, commit: string, dir: stri
   await writeFile(join(gitDir, 'HEAD'), `${commit}\n`);
   const shallow = await shallowFile(repo);
   if (existsSync(shallow)) await copyFile(shallow, join(gitDir, 'shallow'));
-  await exportFiles(repo, commit, dir, join(gitDir, 'index'));
+  await copyFile(index, join(gitDir, 'index'));
 }
 
 /** The tree that `git add --all` would give for `dir`, untracked files included. Updates `index`. */

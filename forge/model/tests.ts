@@ -12,6 +12,8 @@ export interface TestCase {
   line?: number;
   /** Why it failed or was skipped. */
   message?: string;
+  /** Reported as a failed case, but no test body ran: a file did not load or build. It is not a red test. */
+  synthetic?: true;
 }
 
 /** A failure outside any case, such as a file that did not load. It is neither red nor green. */

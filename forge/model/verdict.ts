@@ -50,6 +50,8 @@ export interface ReviewFinding {
 export interface RunEvidence {
   name: string;
   trust: 'verified' | 'self-attested' | 'refused';
+  /** Whether the chain ends in the verifier's PASS. */
+  finished: boolean;
   changedSinceVerify: boolean;
   steps: { stage: Stage; role: Role; result: StageResult; commit?: string }[];
   reviewFindings: ReviewFinding[];
@@ -73,3 +75,16 @@ export interface Verdict {
 }
 
 export const EXIT_CODES: Record<Verdict['verdict'], number> = { pass: 0, fail: 1, error: 2 };
+
+/** The verdict when no gate could be asked. */
+export function errorVerdict(error: { message: string; fix: string }, strict: boolean): Verdict {
+  const evidence = { commands: [], criteria: [], runs: [], notChecked: ['Everything: no gate ran.'] };
+  return {
+    version: 1,
+    verdict: 'error',
+    strict,
+    gates: [],
+    evidence,
+    error: { message: error.message, fix: error.fix },
+  };
+}

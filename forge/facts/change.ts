@@ -1,0 +1,84 @@
+import { type Commit, type FileChange, isShallow, listChanges, listCommits, mergeBase } from '../git/history.js';
+import type { Repository } from '../git/repository.js';
+import { type CommitFiles, readFiles } from '../git/trees.js';
+import { ForgeError } from '../model/errors.js';
+import { shortId } from '../model/words.js';
+import { parsePolicy } from '../policy/load.js';
+import { POLICY_PATH, type Policy } from '../policy/schema.js';
+
+export interface Range {
+  /** The tip of the base branch. */
+  base: string;
+  head: string;
+  /** Set when nobody wrote `head`: it stands for the working tree, or is the merge that the host made to test. */
+  headIs?: 'uncommitted' | 'test-merge';
+}
+
+/** What a pull request changes, and the rules that judge it. */
+export interface Change extends Range {
+  mergeBase: string;
+  /** The commits that people and roles made, parents first. */
+  commits: Commit[];
+  /** The net difference from the merge base. */
+  files: FileChange[];
+  baseFiles: CommitFiles;
+  mergeBaseFiles: CommitFiles;
+  headFiles: CommitFiles;
+  /** From the base's tip. The only policy that judges anything. */
+  policy: Policy;
+  /** The policy as the change leaves it. */
+  proposedPolicy: Policy;
+}
+
+export async function readChange(repo: Repository, range: Range): Promise<Change> {
+  const fork = await mergeBase(repo, range.base, range.head);
+  if (fork === undefined) {
+    const shallow = await isShallow(repo);
+    throw new ForgeError(
+      `The base (${shortId(range.base)}) and the change share no commit${shallow ? ' in this shallow clone' : ''}.`,
+      shallow ? 'Run `git fetch --unshallow`.' : 'Name the branch that this change started from with --base.',
+    );
+  }
+  const [commits, files, baseFiles, headFiles] = await Promise.all([
+    listCommits(repo, range.base, range.head),
+    listChanges(repo, fork, range.head),
+    readFiles(repo, range.base),
+    readFiles(repo, range.head),
+  ]);
+  return {
+    ...range,
+    mergeBase: fork,
+    commits: commits.filter(({ id }) => range.headIs === undefined || id !== range.head),
+    files,
+    baseFiles,
+    mergeBaseFiles: fork === range.base ? baseFiles : await readFiles(repo, fork),
+    headFiles,
+    ...(await readPolicies(baseFiles, headFiles, files)),
+  };
+}
+
+export async function readPolicy(files: CommitFiles, where: string = POLICY_PATH): Promise<Policy> {
+  const text = await files.read(POLICY_PATH);
+  if (text === undefined && files.entries.has(POLICY_PATH)) {
+    throw new ForgeError(`${where} is a link, not a file.`, 'Replace it with the file itself.');
+  }
+  return parsePolicy(text, where);
+}
+
+async function readPolicies(
+  baseFiles: CommitFiles,
+  headFiles: CommitFiles,
+  files: readonly FileChange[],
+): Promise<Pick<Change, 'policy' | 'proposedPolicy'>> {
+  const edited = files.some(({ path }) => path === POLICY_PATH);
+  const proposed = edited ? await readPolicy(headFiles) : undefined;
+  try {
+    const policy = await readPolicy(baseFiles, `${POLICY_PATH} on the base branch`);
+    return { policy, proposedPolicy: proposed ?? policy };
+  } catch (error) {
+    if (!(error instanceof ForgeError)) throw error;
+    // Without this a broken policy could never be mended. With no other file changed, there is no code to let through.
+    if (proposed !== undefined && files.length === 1) return { policy: proposed, proposedPolicy: proposed };
+    throw new ForgeError(error.message, `${error.fix} A change to that file alone can pass.`);
+  }
+}

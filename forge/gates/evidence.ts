@@ -1,0 +1,45 @@
+import type { Proof } from '../facts/proofs.js';
+import type { RunFacts } from '../facts/runs.js';
+import { fullTitle, testKey } from '../model/tests.js';
+import { addUsage, NO_USAGE } from '../model/usage.js';
+import type { CriterionEvidence, RunEvidence } from '../model/verdict.js';
+
+export function runEvidence({ name, chain, commits, later }: RunFacts): RunEvidence {
+  // Nothing that a refused ledger says is repeated: a reader would take it for fact.
+  const links = chain.trust === 'refused' ? [] : chain.links;
+  const steps = links.flatMap((link) => {
+    if (link.predicate.kind !== 'stage') return [];
+    const { stage, role, result } = link.predicate;
+    return [{ stage, role, result, commit: commits.findLast((sealed) => sealed.link === link)?.commit.id }];
+  });
+  const predicates = links.map(({ predicate }) => predicate);
+  const players = new Map(
+    predicates.flatMap(({ player }) => (player ? [[JSON.stringify(player), player] as const] : [])),
+  );
+  return {
+    name,
+    trust: chain.trust,
+    finished: chain.next === 'end',
+    changedSinceVerify: chain.next === 'end' && later.sources.length > 0,
+    steps,
+    reviewFindings: predicates.flatMap((predicate) => (predicate.kind === 'stage' ? (predicate.findings ?? []) : [])),
+    players: [...players.values()],
+    usage: predicates.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),
+  };
+}
+
+export function criteriaEvidence(proofs: readonly Proof[], runs: readonly RunFacts[]): CriterionEvidence[] {
+  const firstSeen = new Map<string, 'red' | 'green'>();
+  for (const { predicate } of runs.flatMap(({ chain }) => (chain.trust === 'refused' ? [] : chain.links))) {
+    // Only these two stages run a test before the code that it is about.
+    if (predicate.kind !== 'stage' || (predicate.stage !== 'tests' && predicate.stage !== 'review')) continue;
+    for (const colour of ['red', 'green'] as const) {
+      for (const key of predicate.tests[colour]) if (!firstSeen.has(key)) firstSeen.set(key, colour);
+    }
+  }
+  return proofs.map(({ criterion: { id, text }, tests }) => ({
+    id,
+    text,
+    tests: tests.map((test) => ({ title: fullTitle(test), before: firstSeen.get(testKey(test)), after: test.status })),
+  }));
+}

@@ -1,0 +1,94 @@
+import type { RunFacts } from '../facts/runs.js';
+import type { LedgerCommit } from '../facts/sealed-commits.js';
+import type { Commit } from '../git/history.js';
+import type { Problem } from '../model/problem.js';
+import type { Role } from '../model/roles.js';
+import { listSome, plural, shortId } from '../model/words.js';
+import { rolesClaimedBy } from '../policy/identities.js';
+import type { Policy } from '../policy/schema.js';
+import { pathClassifier, scopeViolation } from '../policy/scopes.js';
+import type { GitFacts, Judgement } from './gate.js';
+
+/** Is each commit that claims a role proven, and within that role's paths? Who wrote the rest? */
+export function provenance({ change, ledgers }: GitFacts): Judgement {
+  const { commits, policy } = change;
+  if (commits.length === 0) return { skipped: true, summary: 'the change has no commits', problems: [] };
+
+  const problems = ledgers.runs.flatMap((run) => runProblems(run, policy));
+  const sealed = ledgers.runs.flatMap(({ chain, commits: own }) =>
+    own.flatMap(({ commit, link }) =>
+      link !== undefined || chain.trust === 'refused' ? [{ commit, trust: chain.trust }] : [],
+    ),
+  );
+  const sealedIds = new Set(sealed.map(({ commit }) => commit.id));
+  const others = commits.filter(({ id }) => !sealedIds.has(id));
+  for (const commit of others) {
+    const [role] = claims(commit, policy);
+    if (role === undefined) continue;
+    problems.push({
+      rule: 'provenance/unproven-role',
+      message: `Commit ${shortId(commit.id)} carries the ${role}'s e-mail address, but holds no signed link. An address proves nothing.`,
+      fix: 'Commit it under your own name (`git commit --amend --reset-author`), or remove it.',
+    });
+  }
+
+  const count = (trust: string): number => sealed.filter((entry) => entry.trust === trust).length;
+  const parts = [
+    count('verified') > 0 && `${count('verified')} by proven roles`,
+    count('self-attested') > 0 && `${count('self-attested')} by self-attested roles`,
+    count('refused') > 0 && `${count('refused')} in a refused run`,
+    others.length > 0 &&
+      `${others.length} by ${listSome([...new Set(others.map(({ author }) => author.name))], 3)} (as named, unproven)`,
+  ];
+  return { summary: `${plural(commits.length, 'commit')}: ${parts.filter(Boolean).join(', ')}`, problems };
+}
+
+function claims({ author, committer }: Commit, policy: Policy): Role[] {
+  return [...rolesClaimedBy(author.email, policy), ...rolesClaimedBy(committer.email, policy)];
+}
+
+function runProblems({ name, chain, commits }: RunFacts, policy: Policy): Problem[] {
+  const problems = commits.flatMap((sealed) => commitProblems(sealed, name, policy));
+  const claiming = commits.filter(({ commit }) => claims(commit, policy).length > 0).length;
+  if (chain.trust === 'refused' && claiming > 0) {
+    problems.push({
+      rule: 'provenance/unproven-role',
+      message: `Run ${name} is refused, which leaves ${plural(claiming, 'commit')} claiming a role without proof.`,
+      fix: 'Mend what the attestation gate reports.',
+    });
+  } else if (chain.trust === 'self-attested') {
+    problems.push({
+      rule: 'provenance/self-attested',
+      message: `The roles in run ${name} are vouched for only by whoever ran it.`,
+      fix: "Review its commits as that person's own.",
+    });
+  }
+  return problems;
+}
+
+function commitProblems({ commit, link, writes }: LedgerCommit, run: string, policy: Policy): Problem[] {
+  if (link === undefined) return [];
+  const { role } = link.predicate;
+  const classify = pathClassifier(policy);
+  const problems = writes.flatMap(({ path, status }): Problem[] => {
+    const violation = scopeViolation(role, { path, added: status === 'added' }, run, classify);
+    if (violation === undefined) return [];
+    return [
+      {
+        rule: 'provenance/out-of-scope',
+        message: `Commit ${shortId(commit.id)} goes beyond its role: ${violation}.`,
+        fix: 'Start the run again. If the file is of another kind, say so under `paths` in the policy.',
+        path,
+      },
+    ];
+  });
+  const claimed = rolesClaimedBy(commit.author.email, policy);
+  if (claimed.length > 0 && !claimed.includes(role)) {
+    problems.push({
+      rule: 'provenance/wrong-author',
+      message: `Commit ${shortId(commit.id)} is authored as the ${claimed[0]}, but its link is the ${role}'s.`,
+      fix: 'Restore the commit as the run pushed it.',
+    });
+  }
+  return problems;
+}

@@ -1,0 +1,152 @@
+import { criteriaOf, type Proof } from '../facts/proofs.js';
+import { resolveTag, type Spec } from '../facts/specs.js';
+import type { Problem } from '../model/problem.js';
+import { runFile, runNumber } from '../model/run-folder.js';
+import { fullTitle } from '../model/tests.js';
+import { listSome, plural } from '../model/words.js';
+import { isEars } from '../spec/ears.js';
+import { tagName } from '../spec/tags.js';
+import type { Judgement, TestFacts } from './gate.js';
+
+export const NO_SPEC: Judgement = { skipped: true, summary: 'the change adds or edits no spec', problems: [] };
+
+/** Does every criterion have a task and a test that ran and passed, and does every task and tag point to one? */
+export function trace({ specs, trace: { proofs, strayTags }, change, results }: TestFacts): Judgement {
+  if (specs.judged.length === 0) return NO_SPEC;
+  const hasReport = results.runs[0]?.report !== undefined;
+  const problems = [
+    ...specs.judged.flatMap((spec) => [...specProblems(spec), ...taskProblems(spec)]),
+    ...proofs.flatMap((proof) => testProblems(proof, hasReport)),
+    ...strayTags.map(
+      ({ tag, test }): Problem => ({
+        rule: 'trace/unknown-criterion',
+        message: `The test "${fullTitle(test)}" is tagged ${tag}, and no spec has that criterion.`,
+        fix: 'Correct the tag, or add the criterion to spec.md.',
+        path: test.file,
+        line: test.line,
+      }),
+    ),
+    ...(change.policy.trace.oneToOne ? oneToOneProblems(proofs) : []),
+  ];
+  const proven = proofs.filter(
+    ({ tasks, tests }) => tasks.length > 0 && tests.length > 0 && tests.every(({ status }) => status === 'passed'),
+  );
+  return {
+    summary: `${proven.length} of ${plural(proofs.length, 'criterion', 'criteria')} traced to a task and a passing test`,
+    problems,
+  };
+}
+
+/** What is wrong with spec.md by itself. */
+export function specProblems({ run, criteria }: Spec): Problem[] {
+  const path = runFile(run, 'spec.md');
+  if (criteria.length === 0) {
+    const fix = 'Write each as a list item: `- AC-1: WHEN ... THE SYSTEM SHALL ...`.';
+    return [{ rule: 'trace/no-criteria', message: 'The spec has no criteria.', fix, path }];
+  }
+  const seen = new Set<string>();
+  const problems: Problem[] = [];
+  for (const { id, text, line } of criteria) {
+    const where = { path, line, content: text };
+    if (seen.has(id)) {
+      problems.push({
+        rule: 'trace/duplicate-id',
+        message: `${id} is defined twice.`,
+        fix: 'Give each criterion its own number.',
+        ...where,
+      });
+    }
+    if (!isEars(text)) {
+      const fix =
+        'Write it as `WHEN <trigger> THE SYSTEM SHALL <response>`, or with WHILE, WHERE, IF ... THEN, or no condition.';
+      problems.push({ rule: 'trace/not-ears', message: `${id} is not an EARS sentence.`, fix, ...where });
+    }
+    seen.add(id);
+  }
+  return problems;
+}
+
+/** What is wrong between spec.md and tasks.md. */
+export function taskProblems(spec: Spec): Problem[] {
+  const problems: Problem[] = [];
+  const covered = new Set(spec.tasks.flatMap((task) => criteriaOf(task, spec).map(({ id }) => id)));
+  for (const { id, text, line } of spec.criteria.filter((criterion) => !covered.has(criterion.id))) {
+    const fix = `Add a task to tasks.md that names it: \`- T-${spec.tasks.length + 1}: ... (${id})\`.`;
+    problems.push({
+      rule: 'trace/no-task',
+      message: `${id} has no task.`,
+      fix,
+      path: runFile(spec.run, 'spec.md'),
+      line,
+      content: text,
+    });
+  }
+  for (const task of spec.tasks) {
+    const where = { path: runFile(spec.run, 'tasks.md'), line: task.line };
+    if (task.covers.length === 0) {
+      const fix = 'Name the criteria that it serves, as in `(AC-1)`, or remove it.';
+      problems.push({ rule: 'trace/loose-task', message: `${task.id} names no criterion.`, fix, ...where });
+    }
+    for (const tag of task.covers.filter((candidate) => resolveTag(candidate, spec) === undefined)) {
+      const message = `${task.id} names ${tagName(tag)}, and the spec has no such criterion.`;
+      problems.push({
+        rule: 'trace/unknown-criterion',
+        message,
+        fix: 'Correct the id, or add the criterion to spec.md.',
+        ...where,
+      });
+    }
+  }
+  return problems;
+}
+
+function testProblems({ spec, criterion, tests }: Proof, hasReport: boolean): Problem[] {
+  const { id, text, line } = criterion;
+  if (tests.length === 0) {
+    const number = runNumber(spec.run);
+    const tag = number === undefined || id.includes('.') ? id : id.replace('-', `-${number}.`);
+    const fix = hasReport
+      ? `Put ${tag} in the name of a test that runs, or in a comment directly above it. A bare ${id} counts only on a new or changed test.`
+      : 'Mend what the done gate reports; no test was seen to run.';
+    const message = `${id} has no test that ran. A tag in a loose comment, or on a test that is commented out, proves nothing.`;
+    return [{ rule: 'trace/no-test', message, fix, path: runFile(spec.run, 'spec.md'), line, content: text }];
+  }
+  return tests
+    .filter(({ status }) => status !== 'passed')
+    .map((test) => ({
+      rule: 'trace/test-not-passed',
+      message: `${id} is not proven: its test "${fullTitle(test)}" ${test.status === 'skipped' ? 'was skipped' : 'failed'}.`,
+      fix:
+        test.status === 'skipped'
+          ? 'Let the test run: remove its skip or todo, and any `.only` beside it.'
+          : 'Make the test pass.',
+      path: test.file,
+      line: test.line,
+      content: text,
+    }));
+}
+
+function oneToOneProblems(proofs: readonly Proof[]): Problem[] {
+  const owners = new Map<object, number>();
+  for (const item of proofs.flatMap(({ tasks, tests }) => [...tasks, ...tests]))
+    owners.set(item, (owners.get(item) ?? 0) + 1);
+  const shared = (item: object): boolean => (owners.get(item) ?? 0) > 1;
+  return proofs.flatMap(({ spec, criterion, tasks, tests }): Problem[] => {
+    const faults = [
+      tasks.length > 1 && `has ${tasks.length} tasks`,
+      tests.length > 1 && `has ${tests.length} tests`,
+      tasks.some(shared) && 'shares a task',
+      tests.some(shared) && 'shares a test',
+    ].filter((fault) => fault !== false);
+    if (faults.length === 0) return [];
+    return [
+      {
+        rule: 'trace/not-one-to-one',
+        message: `${criterion.id} ${listSome(faults)}, and the policy asks for one task and one test of its own.`,
+        fix: 'Split or merge criteria until each has exactly one of both.',
+        path: runFile(spec.run, 'spec.md'),
+        line: criterion.line,
+      },
+    ];
+  });
+}

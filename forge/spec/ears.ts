@@ -1,0 +1,9 @@
+/** Every EARS pattern opens with a condition or with the system, and holds a SHALL with a response after it. */
+export function isEars(text: string): boolean {
+  return /^(when|while|if|where|the)\b.*\bshall\s+\S/i.test(text);
+}
+
+/** Behaviour that must be kept has no red test: it already works. */
+export function keepsBehaviour(text: string): boolean {
+  return /\bshall\s+continue\s+to\b/i.test(text);
+}
