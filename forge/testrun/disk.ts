@@ -1,0 +1,43 @@
+import { type Dirent, lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import type { FileTree } from '../model/files.js';
+
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(`${folder}${sep}`);
+}
+
+/** Nothing for a folder that is not there. */
+export function listFolder(dir: string): Dirent[] {
+  try {
+    return readdirSync(dir, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** Files and links below `dir`, sorted, without installs or git's own files. Links are not followed. */
+export function listFiles(dir: string): string[] {
+  const paths: string[] = [];
+  const walk = (prefix: string): void => {
+    for (const entry of listFolder(join(dir, prefix))) {
+      if (entry.name === 'node_modules' || entry.name === '.git') continue;
+      if (entry.isDirectory()) walk(`${prefix}${entry.name}/`);
+      else paths.push(`${prefix}${entry.name}`);
+    }
+  };
+  walk('');
+  return paths.sort();
+}
+
+/** Regular files only: a link in a checkout may point at anything on this machine. */
+export function readText(path: string): string | undefined {
+  try {
+    return lstatSync(path).isFile() ? readFileSync(path, 'utf8') : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function diskTree(dir: string): FileTree {
+  return { paths: listFiles(dir), read: async (path) => readText(join(dir, path)) };
+}

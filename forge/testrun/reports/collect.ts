@@ -1,0 +1,96 @@
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
+import picomatch from 'picomatch';
+import { describeError, ForgeError } from '../../model/errors.js';
+import type { TestReport } from '../../model/tests.js';
+import { isInside, listFiles } from '../disk.js';
+import { RUNNERS } from '../runners/registry.js';
+import { REPORT_FILE } from '../runners/runner.js';
+import type { RunnerUse } from '../scripts/program.js';
+import type { Checkout, TestRun } from '../types.js';
+import { refuseOversized } from './limits.js';
+import { portableReport } from './portable.js';
+import { readReport } from './read.js';
+
+export type Collected = Pick<TestRun, 'report' | 'reportProblem'>;
+
+/** A report that was committed, or left by an earlier step, must never be taken for this run's. */
+export function deleteReports(pattern: string, checkout: Checkout): void {
+  for (const path of findReports(pattern, checkout)) rmSync(join(checkout.dir, path), { force: true });
+}
+
+/** Reads the files that `test.report` names. */
+export function collectNamedReports(pattern: string, checkout: Checkout): Collected {
+  const paths = findReports(pattern, checkout);
+  if (paths.length === 0) return { reportProblem: `The command wrote no file that matches ${pattern}.` };
+  const reports: TestReport[] = [];
+  for (const path of paths) {
+    try {
+      const report = readReport(readRegularFile(join(checkout.dir, path)));
+      reports.push(portableReport(report, checkout, foldersAbove(path)));
+    } catch (error) {
+      return { reportProblem: `${path} could not be read. ${describeError(error)}` };
+    }
+  }
+  return { report: merge(reports) };
+}
+
+/** Each start of a runner made a folder in `scratch`, so one that was reached and wrote nothing is noticed. */
+export function collectRunnerReports(uses: readonly RunnerUse[], scratch: string, checkout: Checkout): Collected {
+  const entries = existsSync(scratch) ? readdirSync(scratch) : [];
+  const reports: TestReport[] = [];
+  for (const [index, use] of uses.entries()) {
+    for (const slot of entries.filter((entry) => entry.startsWith(`report-${index}.`))) {
+      const path = join(scratch, slot, REPORT_FILE);
+      if (!existsSync(path)) {
+        if (use.optional) continue;
+        return { reportProblem: `\`${use.command}\` was started but wrote no report.` };
+      }
+      try {
+        reports.push(portableReport(RUNNERS[use.runner].read(readRegularFile(path)), checkout));
+      } catch (error) {
+        return { reportProblem: `The report of \`${use.command}\` could not be read. ${describeError(error)}` };
+      }
+    }
+  }
+  if (reports.length > 0) return { report: merge(reports) };
+  const commands = uses.map((use) => `\`${use.command}\``).join(' or ');
+  return { reportProblem: `The command ended without a report from ${commands}.` };
+}
+
+function findReports(pattern: string, checkout: Checkout): string[] {
+  const glob = posix.normalize(pattern);
+  const { base, isGlob } = picomatch.scan(glob);
+  const matches = picomatch(glob, { dot: true });
+  const candidates = isGlob
+    ? listFiles(join(checkout.dir, base))
+        .map((path) => posix.join(base, path))
+        .filter((path) => matches(path))
+    : [glob];
+  const root = realpathSync(checkout.dir);
+  // This runs outside the sandbox: a committed link must not make it delete or read files elsewhere.
+  return candidates.filter((path) => {
+    const file = join(root, path);
+    return existsSync(dirname(file)) && isInside(root, realpathSync(dirname(file))) && isFileOrLink(file);
+  });
+}
+
+function isFileOrLink(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false;
+}
+
+function readRegularFile(path: string): string {
+  const stats = lstatSync(path);
+  if (!stats.isFile()) throw new ForgeError('It is not a regular file.', 'Have the runner write the report itself.');
+  refuseOversized(stats.size);
+  return readFileSync(path, 'utf8');
+}
+
+/** Outermost first, beginning with the root. */
+function foldersAbove(path: string): string[] {
+  return path.split('/').map((_, depth, parts) => parts.slice(0, depth).join('/'));
+}
+
+function merge(reports: readonly TestReport[]): TestReport {
+  return { tests: reports.flatMap((r) => r.tests), suiteErrors: reports.flatMap((r) => r.suiteErrors) };
+}

@@ -1,0 +1,104 @@
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import type { CommandEvent } from '../../model/events.js';
+import type { CommandResult } from '../../sandbox/runner.js';
+import { isInside, readText } from '../disk.js';
+import { tryManifest } from '../manifest.js';
+import { foldersUpFrom } from '../project.js';
+import { textCleaner } from '../reports/portable.js';
+import { RUNNERS } from '../runners/registry.js';
+import type { TestRunner } from '../runners/runner.js';
+import type { Checkout, RunContext } from '../types.js';
+import { type Program, SCRATCH, type Script, scriptFile } from './program.js';
+import { quote } from './words.js';
+
+export interface Execution {
+  purpose: CommandEvent['purpose'];
+  checkout: Checkout;
+  readable: readonly string[];
+  timeoutMs: number;
+  env?: Readonly<Record<string, string>>;
+  network?: boolean;
+}
+
+/** Announces and runs a program. `scratch` is a new folder that holds its scripts and its runners' reports. */
+export async function execute(
+  program: Program,
+  { purpose, checkout, env, ...limits }: Execution,
+  context: RunContext,
+): Promise<CommandResult & { scratch: string }> {
+  const scratch = mkdtempSync(join(checkout.root, `${purpose}-`));
+  for (const [index, script] of program.scripts.entries()) {
+    writeFileSync(join(scratch, scriptFile(index)), render(script, scratch, checkout));
+  }
+  for (const [number, use] of program.runners.entries()) {
+    const runner: TestRunner = RUNNERS[use.runner];
+    const files = runner.supportFiles?.({ dir: join(checkout.dir, use.dir), number }) ?? {};
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(scratch, name), text);
+  }
+  const restore = pinScripts(program, checkout);
+  const shell = program.scripts[program.entry]?.shell ?? 'sh';
+
+  context.onEvent({ type: 'command', purpose, command: program.display });
+  try {
+    const result = await context.runner.run({
+      ...limits,
+      script: `${quote(shell)} ${quote(join(scratch, scriptFile(program.entry)))}`,
+      cwd: checkout.dir,
+      writable: checkout.root,
+      // A checkout may share its git settings with the user's repository, where Husky would install hooks.
+      env: { CI: 'true', HUSKY: '0', INIT_CWD: checkout.dir, ...env },
+      pathPrefix: [join(checkout.dir, 'node_modules', '.bin')],
+      signal: context.signal,
+    });
+    return { ...result, output: textCleaner(checkout)(result.output), scratch };
+  } finally {
+    restore();
+  }
+}
+
+/** The preamble shares the script's first line, so that the shell's line numbers stay true. */
+function render(script: Script, scratch: string, checkout: Checkout): string {
+  const preamble = [`${SCRATCH}=${quote(scratch)}`];
+  if (script.package !== undefined) {
+    const dir = join(checkout.dir, script.package.dir);
+    const manifestPath = join(dir, 'package.json');
+    const { name = '', version = '' } = tryManifest(readText(manifestPath)) ?? {};
+    const env = {
+      npm_package_name: name,
+      npm_package_version: version,
+      npm_package_json: manifestPath,
+      ...script.package.env,
+    };
+    const bins = foldersUpFrom(script.package.dir).map((folder) => join(checkout.dir, folder, 'node_modules', '.bin'));
+    preamble.push(
+      `cd ${quote(dir)} || exit`,
+      `export PATH=${quote(bins.join(delimiter))}"${delimiter}$PATH"`,
+      ...Object.entries(env).map(([key, value]) => `export ${key}=${quote(value)}`),
+    );
+  }
+  return `${preamble.join('; ')}; ${script.text}\n`;
+}
+
+/** Puts the plan's scripts into each package.json that differs. Returns a function that undoes it. */
+function pinScripts({ pinnedScripts = {} }: Program, checkout: Checkout): () => void {
+  const originals = new Map<string, string>();
+  const replace = (path: string, text: string): void => {
+    // The path is the checkout's to choose, and this runs outside the sandbox: never write through a link.
+    if (readText(path) === undefined || !isInside(realpathSync(checkout.dir), realpathSync(path))) return;
+    rmSync(path);
+    writeFileSync(path, text, { flag: 'wx' });
+  };
+  for (const [dir, scripts] of Object.entries(pinnedScripts)) {
+    const path = join(checkout.dir, dir, 'package.json');
+    const text = readText(path);
+    const current = tryManifest(text)?.scripts;
+    if (text === undefined || current === undefined) continue;
+    if (JSON.stringify(Object.fromEntries(current)) === JSON.stringify(scripts)) continue;
+    originals.set(path, text);
+    replace(path, `${JSON.stringify({ ...JSON.parse(text.trimStart()), scripts }, null, 2)}\n`);
+  }
+  return () => {
+    for (const [path, text] of originals) replace(path, text);
+  };
+}
