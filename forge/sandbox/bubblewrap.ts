@@ -17,8 +17,12 @@ const PROCESS_LIMITS = [`--data=${4 * GIB}`, `--fsize=${2 * GIB}`, '--core=0'];
 const SCRATCH_BYTES = 2 * GIB;
 const PROBE_TIMEOUT_MS = 30_000;
 
-const ISOLATION = ['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--new-session'];
-const START = 'printf %s "$2" >"$0/.npmrc"; exec /bin/sh -c "$1" sh 2>&1';
+const ISOLATION = ['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--new-session', '--as-pid-1'];
+/**
+ * This shell is process 1, so the kernel has ended every other process before bwrap sees it exit. With bwrap's own
+ * init, a daemon could outlive the command for a moment and swap a folder for a symlink under a file tool.
+ */
+const INIT = 'printf %s "$2" >"$0/.npmrc"; /bin/sh -c "$1" sh 2>&1; exit $?';
 
 const HOW_TO_FIX =
   'On Linux, install bubblewrap and util-linux (`sudo apt install bubblewrap util-linux`). On Ubuntu 24.04 and later, ' +
@@ -49,10 +53,10 @@ export async function openSandbox(
           ...(command.network ? ['--share-net'] : []),
           ...mountArguments(command, machine, network.files, scratchBytes),
           ...Object.entries(variables).flatMap(([name, value]) => ['--setenv', name, value]),
-          ...['--chdir', command.cwd, '--', '/bin/sh', '-c', START, SANDBOX_HOME, command.script, network.npmrc],
+          ...['--chdir', command.cwd, '--', '/bin/sh', '-c', INIT, SANDBOX_HOME, command.script, network.npmrc],
         ],
         cwd: '/',
-        // bwrap stays as process 1, and `--clearenv` would leave our variables in /proc/1/environ.
+        // Not `--clearenv`: that would still hand our variables to bwrap, whose memory the sandbox starts from.
         env: {},
         timeoutMs: command.timeoutMs,
         signal: command.signal,
@@ -80,7 +84,7 @@ async function probe(runner: CommandRunner): Promise<void> {
   const cwd = await mkdtemp(join(tmpdir(), 'forgegate-probe-'));
   try {
     const { exitCode, output } = await runner.run({
-      script: ': >ran',
+      script: 'node --version >ran',
       cwd,
       writable: cwd,
       timeoutMs: PROBE_TIMEOUT_MS,

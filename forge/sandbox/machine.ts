@@ -15,7 +15,8 @@ const PUBLIC_ETC = under('/etc', [
 
 /** What a toolchain keeps beside its `bin`. Never the whole prefix: `etc/npmrc` and `credentials.toml` live there. */
 const TOOLCHAIN_PARTS = [...SYSTEM_FOLDERS, 'pyvenv.cfg', 'version', 'versions', 'plugins', 'installs'];
-const GO_PARTS = ['pkg', 'src', 'go.env', 'VERSION'];
+/** Go and Homebrew need more. Each is known by a name in its prefix. */
+const EXTRA_PARTS = { 'go.env': ['go.env', 'VERSION', 'pkg', 'src'], Cellar: ['Cellar', 'opt'] };
 
 const NEVER_TOOLCHAINS = ['/etc', '/proc', '/sys', '/dev', '/run'];
 const HARMLESS_VARIABLES = /^(CI|LANG|LANGUAGE|LC_\w+|TZ|JAVA_HOME|GOROOT|PYENV_(ROOT|VERSION))$/;
@@ -39,23 +40,24 @@ export function surveyMachine(env: Readonly<Record<string, string>>, workingFold
   const givenHome = env.HOME || homedir();
   const home = realPath(givenHome) ?? givenHome;
   const working = realPath(workingFolder) ?? workingFolder;
-  const mayShow = (path: string): boolean =>
+  const isPublic = (path: string): boolean =>
     ![home, working, tmpdir()].some((folder) => isWithin(path, folder)) &&
-    !NEVER_TOOLCHAINS.some((folder) => isWithin(folder, path)) &&
-    // Someone who starts Forgegate in their home still needs the toolchains that are installed there.
-    (!isWithin(working, path) || isWithin(working, home));
+    !NEVER_TOOLCHAINS.some((folder) => isWithin(folder, path));
+  // Someone who starts Forgegate in their home still needs the toolchains that are installed there.
+  const mayShow = (path: string): boolean => isPublic(path) && (!isWithin(working, path) || isWithin(working, home));
 
   const onPath = realPaths((env.PATH ?? '').split(delimiter).filter(isAbsolute)).filter(mayShow);
   const nodeBin = dirname(process.execPath);
   const rustup = onPath.some((dir) => existsSync(join(dir, 'rustup')))
     ? realPaths([env.RUSTUP_HOME ?? join(home, '.rustup')]).filter(mayShow)
     : [];
-  const parts = realPaths([...onPath, nodeBin].flatMap((dir) => toolchainOf(dir, home))).filter(mayShow);
+  const parts = realPaths(onPath.flatMap((dir) => toolchainOf(dir, home))).filter(mayShow);
+  const node = realPaths(toolchainOf(nodeBin, home)).filter(isPublic);
   return {
     privateFolders: [home, working],
     home,
     system: [...SYSTEM, ...PUBLIC_ETC].filter((path) => existsSync(path)),
-    toolchains: outermost([...parts, ...rustup, process.execPath]),
+    toolchains: outermost([...parts, ...rustup, ...node, process.execPath]),
     env: {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => HARMLESS_VARIABLES.test(name))),
       ...(rustup[0] === undefined ? {} : { RUSTUP_HOME: rustup[0] }),
@@ -69,11 +71,10 @@ function toolchainOf(bin: string, home: string): string[] {
   // ~/.local/share holds keyrings, and ~/bin is no toolchain's.
   const isPersonal = prefix === home || prefix === join(home, '.local');
   if (isPersonal || !['bin', 'shims'].includes(basename(bin))) return [bin];
-  return [
-    bin,
-    ...under(prefix, TOOLCHAIN_PARTS),
-    ...(existsSync(join(prefix, 'go.env')) ? under(prefix, GO_PARTS) : []),
-  ];
+  const extra = Object.entries(EXTRA_PARTS).flatMap(([marker, parts]) =>
+    existsSync(join(prefix, marker)) ? parts : [],
+  );
+  return [bin, ...under(prefix, [...TOOLCHAIN_PARTS, ...extra])];
 }
 
 function realPaths(paths: readonly string[]): string[] {

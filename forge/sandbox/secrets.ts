@@ -26,6 +26,8 @@ const TOKEN_SHAPES: readonly RegExp[] = [
 ];
 
 const URL_PASSWORD = /(:\/\/[^\s/:@]{0,256}:)([^\s/]{1,1024})@/g;
+/** Narrower, for running text: in `"http://host:80","a@b"` there is no password. */
+const URL_PASSWORD_IN_TEXT = /(:\/\/[^\s/:@"']{0,256}:)[^\s/"'?#]{1,1024}@/g;
 /** A user name alone can be a token, but not in `ssh://git@host`. */
 const HTTP_USER = /https?:\/\/([^\s/:@]{1,1024})@/gi;
 const SECRET_PARAMETER = /[?&;](?:password|pwd|secret|sig|(?:access_|auth_?)?token|(?:api_?)?key)=([^\s&;]+)/gi;
@@ -78,8 +80,6 @@ export function redactValues(text: string, secrets: readonly string[]): string {
 
 /** Hides the given values, passwords in URLs, and anything shaped like a well-known token. */
 export function redact(text: string, secrets: readonly string[]): string {
-  return TOKEN_SHAPES.reduce((result, shape) => result.replace(shape, REDACTED), redactValues(text, secrets)).replace(
-    URL_PASSWORD,
-    `$1${REDACTED}@`,
-  );
+  const hidden = TOKEN_SHAPES.reduce((result, shape) => result.replace(shape, REDACTED), redactValues(text, secrets));
+  return hidden.replace(URL_PASSWORD_IN_TEXT, `$1${REDACTED}@`);
 }

@@ -55,7 +55,8 @@ function runCommandTool({ dir, writable, readable, runner, signal }: Workspace):
       'output. Use it to try code out or to run a linter; use the file tools to read and edit. Do not count on a ' +
       'network, git history or standard input, and do not install packages. Each call starts afresh, and is ended ' +
       `with its background processes after ${COMMAND_MINUTES} minutes at most. Files that it leaves in the ` +
-      "repository count as your changes and must be in your role's scope, so put scratch files in /tmp.",
+      "repository count as your changes and must be in your role's scope, so put scratch files in /tmp, which " +
+      'may be emptied after each call.',
     input: z.object({ command: z.string().min(1).max(100_000) }),
     detail: ({ command }) => command,
     async run({ command }) {
