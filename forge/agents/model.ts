@@ -3,7 +3,7 @@ import type { LanguageModel } from 'ai';
 /** Never a bare name: the AI SDK would send that to its own gateway. */
 export type Client = Extract<LanguageModel, { specificationVersion: 'v3' }>;
 
-export interface Tokens {
+interface Tokens {
   /** Every prompt token, those read from and written to the cache included. */
   input: number;
   cacheRead: number;
