@@ -1,0 +1,105 @@
+import { createPrivateKey } from 'node:crypto';
+import { getPrivateKey } from '@probot/get-private-key';
+import * as z from 'zod';
+import { ForgeError } from '../forge/model/errors.js';
+
+const httpUrl = z
+  .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
+  .transform((url) => url.replace(/\/+$/, ''));
+
+function wholeNumber(min: number, max: number): z.ZodType<number> {
+  const error = `expected a whole number from ${min} to ${max}`;
+  return z.coerce.number(error).int(error).min(min, error).max(max, error);
+}
+
+const environmentSchema = z.object({
+  GITHUB_API_URL: httpUrl.optional(),
+  GHE_HOST: z
+    .string()
+    .regex(/^[\w.-]+(:\d{1,5})?$/, 'expected a host name without https://')
+    .optional(),
+  GHE_PROTOCOL: z.enum(['https', 'http']).default('https'),
+  GH_ORG: z
+    .string()
+    .regex(/^[\w-]+$/, "expected an organization's login")
+    .optional(),
+  HOST: z.string().default('127.0.0.1'),
+  PORT: wholeNumber(0, 65_535).default(3000),
+  LOG_LEVEL: z.enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']).default('info'),
+  FORGEGATE_PUBLIC_URL: httpUrl.optional(),
+  FORGEGATE_CONCURRENCY: wholeNumber(1, 32).default(2),
+});
+
+export interface Settings {
+  apiUrl: string;
+  host: string;
+  port: number;
+  logLevel: string;
+  /** How many runs go on at once. */
+  concurrency: number;
+  /** Where GitHub reaches this server, and who will own the App. Both are used only to register it. */
+  publicUrl?: string;
+  organization?: string;
+}
+
+export interface Credentials {
+  appId: number;
+  privateKey: string;
+  webhookSecret: string;
+}
+
+export function readSettings(env: NodeJS.ProcessEnv, chosen: { host?: string; port?: number }): Settings {
+  if (env.DATABASE_URL) {
+    throw new ForgeError(
+      'DATABASE_URL is set, but this release keeps its state only in its embedded database.',
+      'Unset DATABASE_URL, and keep the data folder on a disk that lasts.',
+    );
+  }
+  const parsed = environmentSchema.safeParse({ ...env, HOST: chosen.host ?? env.HOST, PORT: chosen.port ?? env.PORT });
+  if (!parsed.success) {
+    const problems = parsed.error.issues.map(({ path, message }) => `${path.join('.')} is not valid: ${message}.`);
+    throw new ForgeError(problems.join(' '), 'Correct it or leave it unset.');
+  }
+  const { data } = parsed;
+  const enterpriseUrl = data.GHE_HOST && `${data.GHE_PROTOCOL}://${data.GHE_HOST}/api/v3`;
+  return {
+    apiUrl: data.GITHUB_API_URL ?? enterpriseUrl ?? 'https://api.github.com',
+    host: data.HOST,
+    port: data.PORT,
+    logLevel: data.LOG_LEVEL,
+    concurrency: data.FORGEGATE_CONCURRENCY,
+    publicUrl: data.FORGEGATE_PUBLIC_URL,
+    organization: data.GH_ORG,
+  };
+}
+
+/** `undefined` when no App is registered yet. Half a set of credentials is a mistake, and is refused. */
+export function readCredentials(env: NodeJS.ProcessEnv): Credentials | undefined {
+  if (!env.APP_ID && !env.PRIVATE_KEY && !env.PRIVATE_KEY_PATH) return undefined;
+  if (!/^[1-9]\d*$/.test(env.APP_ID ?? '')) {
+    throw new ForgeError('APP_ID is missing or is not a number.', "Set it to the App ID on the App's settings page.");
+  }
+  const privateKey = readPrivateKey(env);
+  // Probot would fall back to a secret that everyone knows.
+  if (!env.WEBHOOK_SECRET?.trim() || env.WEBHOOK_SECRET === 'development') {
+    throw new ForgeError(
+      "WEBHOOK_SECRET is missing or is Probot's public default, so anyone could pose as GitHub.",
+      "Set it and the webhook secret on the App's settings page to the same random value.",
+    );
+  }
+  return { appId: Number(env.APP_ID), privateKey, webhookSecret: env.WEBHOOK_SECRET };
+}
+
+function readPrivateKey(env: NodeJS.ProcessEnv): string {
+  const fix = "Set PRIVATE_KEY to the text of the App's .pem file, or PRIVATE_KEY_PATH to its path.";
+  // Given neither, the library would take any .pem file in the current folder.
+  if (!env.PRIVATE_KEY && !env.PRIVATE_KEY_PATH) throw new ForgeError("The App's private key is missing.", fix);
+  try {
+    const pem = getPrivateKey({ env }) ?? '';
+    if (createPrivateKey(pem).asymmetricKeyType !== 'rsa') throw new Error('The key is not RSA.');
+    return pem;
+  } catch (cause) {
+    const source = env.PRIVATE_KEY ? 'PRIVATE_KEY' : `PRIVATE_KEY_PATH (${env.PRIVATE_KEY_PATH})`;
+    throw new ForgeError(`${source} gives no readable RSA private key.`, fix, { cause });
+  }
+}

@@ -1,0 +1,84 @@
+import { Octokit } from '@octokit/core';
+import * as z from 'zod';
+import { describeError, ForgeError } from '../forge/model/errors.js';
+import type { Task } from '../forge/pipeline/types.js';
+import { explainFailure, isRateLimit, statusOf } from './client.js';
+
+const TIMEOUT_MS = 30_000;
+
+const issueSchema = z.object({ title: z.string(), body: z.string().nullish(), pull_request: z.unknown().optional() });
+
+interface IssueAddress {
+  apiUrl: string;
+  /** A public repository needs none. */
+  token?: string;
+  owner: string;
+  repo: string;
+  number: number;
+  requestedBy: string;
+}
+
+export async function fetchIssueTask(address: IssueAddress): Promise<Task> {
+  const { apiUrl, token, owner, repo, number, requestedBy } = address;
+  const octokit = new Octokit({ baseUrl: apiUrl.replace(/\/+$/, ''), auth: token });
+  const { data } = await octokit
+    .request('GET /repos/{owner}/{repo}/issues/{issue_number}', {
+      owner,
+      repo,
+      issue_number: number,
+      request: { signal: AbortSignal.timeout(TIMEOUT_MS) },
+    })
+    .catch((error: unknown) => {
+      throw explain(error, address);
+    });
+
+  const issue = issueSchema.safeParse(data);
+  if (!issue.success) {
+    throw new ForgeError(`${apiUrl} did not answer as GitHub's API does.`, 'Check GITHUB_API_URL.');
+  }
+  if (issue.data.pull_request !== undefined) {
+    throw new ForgeError(`${owner}/${repo}#${number} is a pull request.`, 'Give the number of an issue.');
+  }
+  return { issue: number, title: issue.data.title, body: issue.data.body ?? '', requestedBy };
+}
+
+function explain(error: unknown, { apiUrl, token, owner, repo, number }: IssueAddress): ForgeError {
+  const answered = typeof error === 'object' && error !== null && 'response' in error && error.response !== undefined;
+  if (!answered) {
+    return new ForgeError(
+      `Could not reach ${apiUrl} (${describeError(error)}).`,
+      'Check the network and GITHUB_API_URL.',
+    );
+  }
+  const status = statusOf(error);
+  if (status === 401) {
+    const message = token ? 'GitHub refused the token, which is wrong or has expired.' : 'GitHub asks for a token.';
+    return new ForgeError(message, 'Set GITHUB_TOKEN to a token that can read issues.');
+  }
+  if (status === 404 || status === 410) {
+    const fix = token
+      ? 'Check the number, and that the token can see the repository.'
+      : 'Check the number. For a private repository, set GITHUB_TOKEN.';
+    return new ForgeError(`GitHub shows no issue ${owner}/${repo}#${number}.`, fix);
+  }
+  if (isRateLimit(error) && !token) {
+    return new ForgeError("GitHub's rate limit for callers without a token is used up.", 'Set GITHUB_TOKEN.');
+  }
+  return explainFailure(error, `read ${owner}/${repo}#${number}`, 'issues: read');
+}
+
+/**
+ * The repository behind a git remote, in URL or scp form. `host` keeps an HTTP port, which the API shares, but not an
+ * SSH one. A local path gives `undefined`.
+ */
+export function parseRemote(url: string): { host: string; owner: string; repo: string } | undefined {
+  const asUrl = url.trim().replace(/^((?:[^@/:]+@)?[^@/:]{2,}):(?!\/\/)\/?/, 'ssh://$1/');
+  if (!URL.canParse(asUrl)) return undefined;
+  const { protocol, host, hostname, pathname } = new URL(asUrl);
+  const [, owner, repo] = /^\/([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/.exec(pathname) ?? [];
+  if (owner === undefined || repo === undefined) return undefined;
+  if (protocol === 'https:' || protocol === 'http:') return { host, owner, repo };
+  if (!['ssh:', 'git+ssh:', 'git:'].includes(protocol)) return undefined;
+  // ssh.github.com is github.com's door for SSH over port 443.
+  return { host: hostname.toLowerCase().replace(/^ssh\.(?=github\.com$)/, ''), owner, repo };
+}

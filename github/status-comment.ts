@@ -1,0 +1,86 @@
+import type { RunEvent } from '../forge/model/events.js';
+import { addUsage, NO_USAGE, type Usage } from '../forge/model/usage.js';
+import { clip } from '../forge/model/words.js';
+import { redact } from '../forge/sandbox/secrets.js';
+import { isTransient, type RepositoryClient } from './client.js';
+import { MarkedComment } from './comments.js';
+import { type Phase, recallProgress, renderStatus, type Status } from './status.js';
+import { redactAll } from './text.js';
+
+/** Changes within this time share one edit, since GitHub limits how much an App may write. */
+const GATHER_MS = 5000;
+
+export interface StatusOptions {
+  issue: number;
+  /** The login that the client writes under. */
+  author: string;
+  /** The label that starts a run, for the advice on trying again. */
+  label: string;
+  secrets: readonly string[];
+  /** Hears of each write that failed. The run goes on. */
+  onCommentError: (error: unknown) => void;
+}
+
+/** Shows a run in one comment on its issue. No method rejects: a paid run is worth more than its display. */
+export class StatusComment {
+  readonly #comment: MarkedComment;
+  readonly #options: StatusOptions;
+  readonly #status: Status;
+  #timer: NodeJS.Timeout | undefined;
+  #writes: Promise<void> = Promise.resolve();
+
+  private constructor(client: RepositoryClient, options: StatusOptions) {
+    this.#comment = new MarkedComment(client, { issue: options.issue, author: options.author, kind: 'status' });
+    this.#options = options;
+    this.#status = { phase: { type: 'working' }, label: options.label, steps: [], usage: NO_USAGE };
+  }
+
+  /** Takes over the comment of an earlier attempt, if there is one. Writes nothing yet. */
+  static async open(client: RepositoryClient, options: StatusOptions): Promise<StatusComment> {
+    const status = new StatusComment(client, options);
+    const earlier = await status.#comment.read().catch(options.onCommentError);
+    Object.assign(status.#status, recallProgress(earlier ?? ''));
+    return status;
+  }
+
+  /** Writes at once. An ending is tried twice, because no later write would make up for it. */
+  show(phase: Phase, totals?: { branch: string; usage: Usage }): Promise<void> {
+    Object.assign(this.#status, { phase }, totals);
+    return this.#write(phase.type === 'ended' ? 2 : 1);
+  }
+
+  record(event: RunEvent): void {
+    const status = this.#status;
+    if (event.type === 'run-started') {
+      status.branch = event.branch;
+      if (!event.resumed) Object.assign(status, { steps: [], usage: NO_USAGE });
+    } else if (event.type === 'stage-started') {
+      status.phase = { type: 'working', stage: event.stage };
+    } else if (event.type === 'stage-sealed') {
+      const { stage, role, result, commit } = event;
+      const subject = clip(redact(event.subject, this.#options.secrets), 100);
+      status.steps.push({ stage, role, result, commit, subject });
+      status.usage = addUsage(status.usage, event.usage);
+    } else {
+      return;
+    }
+    this.#timer ??= setTimeout(() => this.#write(1), GATHER_MS);
+  }
+
+  /** One write at a time, so that a slow one cannot land on top of a later one. */
+  #write(tries: number): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#writes = this.#writes.then(async () => {
+      for (let tried = 0; tried < tries; tried += 1) {
+        try {
+          return await this.#comment.write(renderStatus(redactAll(this.#status, this.#options.secrets)));
+        } catch (error) {
+          this.#options.onCommentError(error);
+          if (!isTransient(error)) return;
+        }
+      }
+    });
+    return this.#writes;
+  }
+}

@@ -1,0 +1,109 @@
+import * as z from 'zod';
+import { type Outcome, ROLES, STAGE_RESULTS, STAGES, type Stage, type StageResult } from '../forge/model/roles.js';
+import type { Usage } from '../forge/model/usage.js';
+import { markdownCode, markdownText } from '../forge/report/escape.js';
+import { describeUsage } from '../forge/report/usage.js';
+import { HEADLINES, nextStep } from './outcomes.js';
+import { quote } from './text.js';
+
+const stepSchema = z.object({
+  stage: z.enum(STAGES),
+  role: z.enum(ROLES),
+  result: z.enum(STAGE_RESULTS),
+  commit: z.string().regex(/^[0-9a-f]{40,64}$/),
+  subject: z.string().max(400),
+});
+
+const progressSchema = z.object({
+  steps: z.array(stepSchema),
+  usage: z.object({
+    inputTokens: z.number(),
+    cachedTokens: z.number(),
+    outputTokens: z.number(),
+    cost: z.number().nullable(),
+  }),
+});
+
+export interface Progress {
+  steps: z.infer<typeof stepSchema>[];
+  usage: Usage;
+}
+
+export type Phase =
+  | { type: 'working'; stage?: Stage | 'baseline' }
+  | { type: 'interrupted' }
+  | { type: 'ended'; outcome: Outcome; reason: string; pull?: number };
+
+/** Its text must already be redacted. */
+export interface Status extends Progress {
+  phase: Phase;
+  label: string;
+  branch?: string;
+}
+
+/** With subjects of 100 characters, this many steps keep the comment well under GitHub's limit. */
+const SHOWN_STEPS = 25;
+
+const ACTIVITIES: Record<Stage | 'baseline', string> = {
+  baseline: 'checking that the tests run',
+  spec: 'writing the spec',
+  design: 'designing the change',
+  tests: 'writing failing tests',
+  implement: 'implementing',
+  review: 'reviewing',
+  verify: 'verifying',
+};
+
+const RESULTS: Record<StageResult, string> = {
+  done: 'done',
+  red: '🔴 RED',
+  green: '🟢 GREEN',
+  pass: '✅ PASS',
+  fail: '❌ FAIL',
+};
+
+export function renderStatus(status: Status): string {
+  const { phase, branch, usage } = status;
+  const steps = status.steps.slice(-SHOWN_STEPS);
+  const rows = steps.map(
+    (step) =>
+      `| ${step.stage} | ${step.role} | ${RESULTS[step.result]} | ${step.commit} ${markdownText(step.subject)} |`,
+  );
+  const memo = Buffer.from(JSON.stringify({ steps, usage })).toString('base64');
+  return [
+    `### Forgegate: ${headline(phase)}`,
+    phase.type === 'ended' && phase.outcome !== 'ready' && quote(phase.reason),
+    steps.length < status.steps.length && `The last ${SHOWN_STEPS} steps; the branch holds them all.`,
+    rows.length > 0 && ['| Stage | Role | Result | Commit |', '|---|---|---|---|', ...rows].join('\n'),
+    branch !== undefined && `Branch: ${markdownCode(branch)}. Cost: ${markdownText(describeUsage(usage))}.`,
+    ...closingLines(phase, status.label),
+    `<!-- progress ${memo} -->`,
+  ]
+    .filter((block) => block !== false)
+    .join('\n\n');
+}
+
+/** What an earlier status showed, so that a resumed run still lists its first stages. For display only. */
+export function recallProgress(comment: string): Progress | undefined {
+  const memo = /<!-- progress ([\w+/=]+) -->\s*$/.exec(comment)?.[1] ?? '';
+  try {
+    return progressSchema.parse(JSON.parse(Buffer.from(memo, 'base64').toString()));
+  } catch {
+    // Anyone with write access may have edited the comment.
+    return undefined;
+  }
+}
+
+function headline(phase: Phase): string {
+  if (phase.type === 'ended') return HEADLINES[phase.outcome];
+  if (phase.type === 'interrupted') return 'interrupted';
+  return phase.stage === undefined ? 'starting' : ACTIVITIES[phase.stage];
+}
+
+function closingLines(phase: Phase, label: string): string[] {
+  if (phase.type === 'working') return [];
+  if (phase.type === 'interrupted') return ['The run goes on from its last finished stage when Forgegate resumes it.'];
+  if (phase.outcome === 'ready') return [`**Next:** Review #${phase.pull}.`];
+  const workSoFar = phase.pull === undefined ? [] : [`The work so far is in #${phase.pull}.`];
+  return [...workSoFar, nextStep(phase.outcome, label)];
+}
