@@ -1,4 +1,4 @@
-import type { Outcome, Stop } from '../forge/model/roles.js';
+import type { Outcome } from '../forge/model/roles.js';
 import { markdownCode } from '../forge/report/escape.js';
 
 export const HEADLINES: Record<Outcome, string> = {
@@ -11,16 +11,7 @@ export const HEADLINES: Record<Outcome, string> = {
   failed: 'failed',
 };
 
-const BEFORE_RETRY: Record<Stop, string> = {
-  'no-change-needed': 'Close the issue if you agree. If not, say what is still wrong in its description',
-  'needs-input': "Answer in the issue's description",
-  blocked: 'Clear what blocks the run',
-  'over-budget': "Raise the run's limits or narrow the issue",
-  cancelled: 'Check that the work is still wanted',
-  failed: 'Mend the cause',
-};
-
-export function nextStep(stop: Stop, label: string): string {
-  const retry = `then take the ${markdownCode(label)} label off the issue and put it on again`;
-  return `**Next:** ${BEFORE_RETRY[stop]}, ${retry}. Finished stages are kept.`;
+/** A stop's reason says what to mend. This adds how a run is started again on GitHub. */
+export function nextStep(label: string): string {
+  return `**Next:** To start the run again, take the ${markdownCode(label)} label off the issue and put it back. Finished stages are kept.`;
 }

@@ -1,8 +1,9 @@
 import { clip } from '../forge/model/words.js';
+import { redactDeep } from '../forge/pipeline/redact-deep.js';
 import type { RunResult } from '../forge/pipeline/types.js';
 import { verdictMarkdown } from '../forge/report/markdown.js';
 import { HEADLINES, nextStep } from './outcomes.js';
-import { inertTitle, quote, redactAll } from './text.js';
+import { inertTitle, quote } from './text.js';
 
 const BODY_LIMIT = 65_536;
 /** GitHub allows 256 characters; the rest is room for a prefix. */
@@ -17,11 +18,11 @@ export interface Proposal {
 }
 
 export function pullText(proposal: Proposal, secrets: readonly string[]): { title: string; body: string } {
-  const { issue, title, label, result } = redactAll(proposal, secrets);
+  const { issue, title, label, result } = redactDeep(proposal, secrets);
   const { outcome, reason, verdict } = result;
   const opening = [`Closes #${issue}`];
   if (outcome !== 'ready') {
-    opening.push(`### Not ready to merge: ${HEADLINES[outcome]}`, quote(reason), nextStep(outcome, label));
+    opening.push(`### Not ready to merge: ${HEADLINES[outcome]}`, quote(reason), nextStep(label));
   }
   const evidence =
     verdict === undefined

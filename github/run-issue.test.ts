@@ -1,7 +1,7 @@
 import { describeError, ForgeError } from '../forge/model/errors.js';
 import type { RunEvent } from '../forge/model/events.js';
 import type { Stage, StageResult } from '../forge/model/roles.js';
-import type { Verdict } from '../forge/model/verdict.js';
+import type { RunEvidence, Verdict } from '../forge/model/verdict.js';
 import type { RunResult } from '../forge/pipeline/types.js';
 import { verdictMarkdown } from '../forge/report/markdown.js';
 import { addBranch, clientFor, eventually, gitFolder, runResult } from '../test/support/fake-github/fixtures.js';
@@ -162,6 +162,15 @@ describe('the status comment', () => {
     await run(ending({}, [started(false), sealed('tests', 'red', '3')]));
     expect(statusText()).not.toMatch(/1{40}/);
     expect(repository.comments(1)).toHaveLength(1);
+  });
+
+  test('takes from the verdict the stages that a crash kept it from showing', async () => {
+    const { name, usage } = runResult(BRANCH);
+    const steps: RunEvidence['steps'] = [{ stage: 'tests', role: 'tester', result: 'red', commit: '1'.repeat(40) }];
+    const seen = { name, usage, steps, changedSinceVerify: false, reviewFindings: [], players: [] };
+    const verdict: Verdict = { ...VERDICT, evidence: { ...VERDICT.evidence, runs: [{ ...seen, trust: 'verified' }] } };
+    await run(ending({ verdict }, [started(true)]));
+    expect(statusText()).toMatch(/RED \| 1{40}/);
   });
 
   test('is found beyond the first page, and never confused with a copy by someone else', async () => {

@@ -50,7 +50,6 @@ export async function runIssue(run: IssueRun): Promise<IssueEnding> {
     ending = { outcome: 'failed', reason: describeError(error) };
   }
 
-  const totals = result && { branch: result.branch, usage: result.usage };
-  await status.show({ type: 'ended', ...ending, pull: ending.pull?.number }, totals);
+  await status.show({ type: 'ended', ...ending, pull: ending.pull?.number }, result);
   return { ...ending, reason: redact(ending.reason, secrets) };
 }

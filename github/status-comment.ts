@@ -1,11 +1,12 @@
 import type { RunEvent } from '../forge/model/events.js';
-import { addUsage, NO_USAGE, type Usage } from '../forge/model/usage.js';
+import { addUsage, NO_USAGE } from '../forge/model/usage.js';
 import { clip } from '../forge/model/words.js';
+import { redactDeep } from '../forge/pipeline/redact-deep.js';
+import type { RunResult } from '../forge/pipeline/types.js';
 import { redact } from '../forge/sandbox/secrets.js';
 import { isTransient, type RepositoryClient } from './client.js';
 import { MarkedComment } from './comments.js';
 import { type Phase, recallProgress, renderStatus, type Status } from './status.js';
-import { redactAll } from './text.js';
 
 /** Changes within this time share one edit, since GitHub limits how much an App may write. */
 const GATHER_MS = 5000;
@@ -44,8 +45,9 @@ export class StatusComment {
   }
 
   /** Writes at once. An ending is tried twice, because no later write would make up for it. */
-  show(phase: Phase, totals?: { branch: string; usage: Usage }): Promise<void> {
-    Object.assign(this.#status, { phase }, totals);
+  show(phase: Phase, result?: RunResult): Promise<void> {
+    this.#status.phase = phase;
+    if (result !== undefined) this.#adopt(result);
     return this.#write(phase.type === 'ended' ? 2 : 1);
   }
 
@@ -67,6 +69,18 @@ export class StatusComment {
     this.#timer ??= setTimeout(() => this.#write(1), GATHER_MS);
   }
 
+  /** The ledger knows better than the events: a crash loses those that no edit had shown yet. */
+  #adopt({ name, branch, usage, verdict }: RunResult): void {
+    const shown = this.#status.steps;
+    const steps = verdict?.evidence.runs
+      .find((run) => run.name === name)
+      ?.steps.flatMap(({ commit, ...step }) => {
+        const subject = shown.find((each) => each.commit === commit)?.subject ?? '';
+        return commit === undefined ? [] : [{ ...step, commit, subject }];
+      });
+    Object.assign(this.#status, { branch, usage, steps: steps ?? shown });
+  }
+
   /** One write at a time, so that a slow one cannot land on top of a later one. */
   #write(tries: number): Promise<void> {
     clearTimeout(this.#timer);
@@ -74,7 +88,7 @@ export class StatusComment {
     this.#writes = this.#writes.then(async () => {
       for (let tried = 0; tried < tries; tried += 1) {
         try {
-          return await this.#comment.write(renderStatus(redactAll(this.#status, this.#options.secrets)));
+          return await this.#comment.write(renderStatus(redactDeep(this.#status, this.#options.secrets)));
         } catch (error) {
           this.#options.onCommentError(error);
           if (!isTransient(error)) return;

@@ -105,5 +105,5 @@ function closingLines(phase: Phase, label: string): string[] {
   if (phase.type === 'interrupted') return ['The run goes on from its last finished stage when Forgegate resumes it.'];
   if (phase.outcome === 'ready') return [`**Next:** Review #${phase.pull}.`];
   const workSoFar = phase.pull === undefined ? [] : [`The work so far is in #${phase.pull}.`];
-  return [...workSoFar, nextStep(phase.outcome, label)];
+  return [...workSoFar, nextStep(label)];
 }

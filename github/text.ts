@@ -1,6 +1,5 @@
 import { clip } from '../forge/model/words.js';
 import { markdownText } from '../forge/report/escape.js';
-import { redact } from '../forge/sandbox/secrets.js';
 
 /** Escaping can multiply a text's length, and GitHub refuses a body over 65,536 characters. */
 const QUOTE_LIMIT = 3000;
@@ -19,11 +18,4 @@ export function quote(text: string): string {
 export function inertTitle(text: string): string {
   const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
   return line.replace(/@(?=\w)|(?:#|\bGH-|\/(?:issues|pull)\/)(?=\d)/gi, `$&${WORD_JOINER}`);
-}
-
-/** A copy of JSON data with every string redacted, taken before anything is escaped. */
-export function redactAll<T>(data: T, secrets: readonly string[]): T {
-  return JSON.parse(JSON.stringify(data), (_, value: unknown) =>
-    typeof value === 'string' ? redact(value, secrets) : value,
-  );
 }

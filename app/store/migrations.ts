@@ -3,7 +3,7 @@ import { ForgeError } from '../../forge/model/errors.js';
 import type { Outcome } from '../../forge/model/roles.js';
 
 /** `waiting` until a worker has judged the delivery, and `live` from then until its run ends. */
-export type DeliveryState = 'waiting' | 'ignored' | 'refused' | 'undecided' | 'live' | 'ended';
+type DeliveryState = 'waiting' | 'ignored' | 'refused' | 'undecided' | 'live' | 'ended';
 
 export interface Tables {
   deliveries: {
