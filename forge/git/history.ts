@@ -95,19 +95,9 @@ export async function listChanges(repo: Repository, from: string, to: string): P
   return changes;
 }
 
-export function unifiedDiff(repo: Repository, from: string, to: string): Promise<string> {
-  return repo.git([
-    'diff-tree',
-    '-r',
-    '--patch',
-    '--no-ext-diff',
-    '--no-textconv',
-    from,
-    to,
-    '--',
-    '.',
-    ':(exclude).forge',
-  ]);
+export function unifiedDiff(repo: Repository, from: string, to: string, except?: string): Promise<string> {
+  const paths = except === undefined ? [] : ['.', `:(exclude)${except}`];
+  return repo.git(['diff-tree', '-r', '--patch', '--no-ext-diff', '--no-textconv', from, to, '--', ...paths]);
 }
 
 export interface NewCommit {

@@ -52,16 +52,34 @@ export async function treeOf(repo: Repository, treeish: string): Promise<string 
 }
 
 /** A new tree: `treeish` with each path set to a text, or removed for `null`. */
-export function editTree(repo: Repository, treeish: string, edits: Record<string, string | null>): Promise<string> {
+export async function editTree(
+  repo: Repository,
+  treeish: string,
+  edits: Record<string, string | null>,
+): Promise<string> {
+  const entries = await Promise.all(
+    Object.entries(edits).map(async ([path, text]) => {
+      if (text === null) return { path, mode: '000000', objectId: '0'.repeat(treeish.length) };
+      return {
+        path,
+        mode: '100644',
+        objectId: await repo.git(['hash-object', '-w', '--no-filters', '--stdin'], { input: text }),
+      };
+    }),
+  );
+  return applyChanges(repo, treeish, entries);
+}
+
+/** A new tree: `treeish` with these entries put in. A mode of zero removes a path. */
+export function applyChanges(
+  repo: Repository,
+  treeish: string,
+  entries: readonly (TreeEntry & { path: string })[],
+): Promise<string> {
+  const input = entries.map(({ path, mode, objectId }) => `${mode} ${objectId}\t${path}\0`).join('');
   return repo.withIndex(async (env) => {
-    const lines = await Promise.all(
-      Object.entries(edits).map(async ([path, text]) => {
-        if (text === null) return `0 ${'0'.repeat(treeish.length)}\t${path}\0`;
-        return `100644 ${await repo.git(['hash-object', '-w', '--no-filters', '--stdin'], { input: text })}\t${path}\0`;
-      }),
-    );
     await repo.git(['read-tree', treeish], { env });
-    await repo.git(['update-index', '-z', '--index-info'], { env, input: lines.join('') });
+    await repo.git(['update-index', '-z', '--index-info'], { env, input });
     return repo.git(['write-tree', '--missing-ok'], { env });
   });
 }

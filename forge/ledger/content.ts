@@ -28,11 +28,14 @@ export async function holdsAttestedTree(
   return (await mergeTrees(repo, { base: oldBase, ours: newBase, theirs: undone })) === actual;
 }
 
-class MissingCommit extends ForgeError {
+export class MissingCommit extends ForgeError {
+  readonly commit: string;
+
   constructor(commit: string, run: string) {
     super(
       `Run ${run} was rebased, and this clone lacks ${commit}, which is needed to check that.`,
       `Run \`git fetch origin ${commit}\`, or start the run again on the current base.`,
     );
+    this.commit = commit;
   }
 }

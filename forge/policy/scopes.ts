@@ -68,7 +68,10 @@ export function scopeViolation(role: Role, write: Write, run: string, classify: 
   const record = parseRunFile(write.path);
   const file = record?.run === run ? record.file : '';
   const scopes: Record<Role, [allowed: boolean, scope: string]> = {
-    controller: [file === 'issue.md' && write.added, `a new ${runFile(run, 'issue.md')}`],
+    controller: [
+      /^(issue\.md|unfinished-\d+\.patch)$/.test(file),
+      `the issue and unfinished work in ${runFile(run, '')}`,
+    ],
     spec: [file === 'spec.md', runFile(run, 'spec.md')],
     architect: [file === 'design.md' || file === 'tasks.md', `design.md and tasks.md in ${runFile(run, '')}`],
     tester: [kind === 'test', 'tests and fixtures'],

@@ -1,0 +1,118 @@
+import type { Session } from '../agents/engine.js';
+import { workspaceTools } from '../agents/tools/workspace.js';
+import { readBlob, readFiles } from '../git/trees.js';
+import type { AgentRole, Stop } from '../model/roles.js';
+import type { Player, Usage } from '../model/usage.js';
+import { plural } from '../model/words.js';
+import { redactValues } from '../sandbox/secrets.js';
+import { briefFor, instructionsFor } from './briefs.js';
+import type { StageContext } from './context.js';
+import { Desk, type Draft, makeDraft, refuseWrite, sortByScope } from './desk.js';
+import { type AgentStage, REQUIREMENTS, type Ruling } from './requirements.js';
+import { runTestsTool } from './run-tests-tool.js';
+import { tidyDraft } from './tidy.js';
+
+const MOST_OBJECTIONS = 12;
+
+export type StageEnd = { draft: Draft; summary: string; player: Player; usage: Usage } & (
+  | { accepted: Ruling['seen'] }
+  | { stop: Stop }
+);
+
+/** Lets a role work until the controller accepts its files, it stops, or its repairs run out. */
+export async function playStage(context: StageContext, stage: AgentStage, role: AgentRole): Promise<StageEnd> {
+  const { request, repo, branch, emit } = context;
+  const desk = await Desk.open(context, branch.tip);
+  try {
+    const { checkout, install } = desk.prepared;
+    const existing = (await readFiles(repo, branch.tip)).entries;
+    const tools = workspaceTools({
+      dir: checkout.dir,
+      writable: checkout.root,
+      readable: install.readable,
+      runner: request.runner,
+      refuseWrite: (path) => refuseWrite(context, role, { path, added: !existing.has(path) }),
+      signal: request.signal,
+    });
+    const session = request.engine.open({
+      role,
+      instructions: await instructionsFor(role),
+      brief: await briefFor(context, stage),
+      tools: [...tools, runTestsTool(context, role, desk)],
+      onEvent: emit,
+      signal: request.signal,
+    });
+    return {
+      ...(await supervise(context, { stage, role }, desk, session)),
+      player: session.player,
+      usage: session.usage(),
+    };
+  } finally {
+    await desk.close();
+  }
+}
+
+async function supervise(
+  context: StageContext,
+  { stage, role }: { stage: AgentStage; role: AgentRole },
+  desk: Desk,
+  session: Session,
+): Promise<{ draft: Draft; summary: string } & ({ accepted: Ruling['seen'] } | { stop: Stop })> {
+  const { repairs } = context.policy.pipeline;
+  let feedback: string | undefined;
+  for (let attempt = 0; ; attempt += 1) {
+    const { status, summary } = await session.work(feedback);
+    const { allowed, refusals } = sortByScope(context, role, await desk.changes());
+    const written = await makeDraft(context, allowed);
+    if (status !== 'done') return { draft: written, summary, stop: status };
+
+    const { draft, objections, seen } = await examine(context, stage, written, refusals);
+    if (objections.length === 0 && seen !== undefined) return { draft, summary, accepted: seen };
+
+    const shown = objections.slice(0, MOST_OBJECTIONS).map((objection) => `- ${objection}`);
+    const reason = context.redact(
+      [...shown, ...(objections.length > shown.length ? [`- And ${objections.length - shown.length} more.`] : [])].join(
+        '\n',
+      ),
+    );
+    context.emit({ type: 'stage-rejected', stage, reason });
+    if (attempt >= repairs) {
+      return {
+        draft,
+        stop: 'blocked',
+        summary: `The ${role}'s work was turned down ${plural(attempt + 1, 'time')}, last because:\n${reason}`,
+      };
+    }
+    await desk.keepOnly(draft.writes);
+    feedback =
+      `The controller ran its checks and turned your work down:\n\n${reason}\n\n` +
+      `Your files may have been reformatted. Mend this and submit again (${plural(repairs - attempt, 'attempt')} left), or stop honestly.`;
+  }
+}
+
+async function examine(
+  context: StageContext,
+  stage: AgentStage,
+  written: Draft,
+  refusals: readonly string[],
+): Promise<{ draft: Draft; objections: string[]; seen?: Ruling['seen'] }> {
+  const early = [
+    ...refusals.map((refusal) => `${refusal}. That change has been undone.`),
+    ...(await leakedSecrets(context, written)),
+  ];
+  if (early.length > 0) return { draft: written, objections: early };
+  const { draft, complaint } = await tidyDraft(context, written);
+  if (complaint !== undefined) return { draft, objections: [complaint] };
+  return { draft, ...(await REQUIREMENTS[stage](context, draft)) };
+}
+
+/** The sandbox keeps secrets from a role. This is for runs without one. */
+async function leakedSecrets({ repo, request }: StageContext, draft: Draft): Promise<string[]> {
+  const leaks: string[] = [];
+  for (const { path, objectId } of draft.writes.filter(({ status }) => status !== 'deleted')) {
+    const text = (await readBlob(repo, objectId)).toString();
+    if (redactValues(text, request.secrets ?? []) !== text)
+      leaks.push(`${path} holds one of the operator's secrets. Remove it.`);
+  }
+  return leaks;
+}

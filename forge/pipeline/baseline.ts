@@ -1,0 +1,56 @@
+import { redTests, whyUnsound } from '../facts/colour.js';
+import { chooseTestSetup } from '../facts/test-results.js';
+import { readFiles } from '../git/trees.js';
+import { type Keyring, sameKey } from '../ledger/keys.js';
+import { ForgeError } from '../model/errors.js';
+import { ROLES } from '../model/roles.js';
+import { listSome, plural } from '../model/words.js';
+import { POLICY_PATH, type Policy } from '../policy/schema.js';
+import { pathClassifier } from '../policy/scopes.js';
+import { planTidy } from '../testrun/tidy.js';
+import type { RunBasis, StageContext } from './context.js';
+
+/** A run whose links the gate would refuse must not begin. An unlisted personal key is fine: it self-attests. */
+export function requireUsableKeys(keyring: Keyring, { keys }: Policy): void {
+  const unusable = ROLES.filter((role) => {
+    const listed = keys.filter(({ key }) => sameKey(key, keyring.signer(role).publicKey));
+    if (listed.length === 0) return keyring.kind === 'operator';
+    return (
+      listed.some(({ status }) => status !== 'active') || !listed.some((key) => key.role === role || key.role === 'any')
+    );
+  });
+  if (unusable.length === 0) return;
+  throw new ForgeError(
+    `${POLICY_PATH} on the base branch does not list this run's keys as active for: ${listSome(unusable, ROLES.length)}.`,
+    keyring.kind === 'operator'
+      ? 'Run `forgegate init` with the same FORGEGATE_SECRET, and merge the keys that it gives.'
+      : 'List your key with `role: any`, or delete your key file to get a new one.',
+  );
+}
+
+/** Shows that installing and testing work, before any model is paid. */
+export async function takeBaseline(basis: RunBasis): Promise<StageContext> {
+  const { repo, bench, branch, policy, baseTip, emit } = basis;
+  emit({ type: 'stage-started', stage: 'baseline' });
+  const files = await readFiles(repo, baseTip);
+  const setup = await chooseTestSetup(files, policy);
+  const baseline = await bench.test(branch.header.base, setup);
+  const [problem] = whyUnsound(baseline);
+  if (problem !== undefined) {
+    const output = problem.detail ? `\n${problem.detail}\n` : '';
+    throw new ForgeError(
+      basis.redact(`The tests do not work on the base branch, so no model was called. ${problem.message}${output}`),
+      problem.fix,
+    );
+  }
+  const failing = redTests(baseline).length;
+  if (failing > 0) emit({ type: 'notice', text: `${plural(failing, 'test')} already failing on the base.` });
+  const collected = (baseline.report?.tests ?? []).flatMap(({ file }) => file ?? []);
+  return {
+    ...basis,
+    setup,
+    baseline,
+    tidy: await planTidy(files, policy.pipeline),
+    classify: pathClassifier(policy, collected),
+  };
+}

@@ -1,0 +1,93 @@
+import { readFile } from 'node:fs/promises';
+import { redTests } from '../facts/colour.js';
+import { unifiedDiff } from '../git/history.js';
+import { readFiles } from '../git/trees.js';
+import { packageFile } from '../model/assets.js';
+import type { AgentRole } from '../model/roles.js';
+import { runFile, runNumber } from '../model/run-folder.js';
+import { testKey } from '../model/tests.js';
+import { clip } from '../model/words.js';
+import { markdownBlock } from '../report/escape.js';
+import type { StageContext } from './context.js';
+import { reviewsSoFar } from './next.js';
+import type { AgentStage } from './requirements.js';
+
+const MOST_PATHS = 150;
+const LONGEST_QUOTE = 60_000;
+
+/** The role's own prompt, then the rules that all roles share. */
+export async function instructionsFor(role: AgentRole): Promise<string> {
+  const files = [role, 'common'].map((name) => readFile(packageFile(`forge/pipeline/roles/${name}.md`), 'utf8'));
+  return (await Promise.all(files)).join('\n');
+}
+
+/** All that a role is told about this run. Roles share files, never a conversation, so the reviewer comes in fresh. */
+export async function briefFor(context: StageContext, stage: AgentStage): Promise<string> {
+  const { repo, branch, setup, baseline } = context;
+  const run = branch.header.run.name;
+  const files = await readFiles(repo, branch.tip);
+  const reviews = Array.from({ length: reviewsSoFar(branch.steps) }, (_, index) => `review-${index + 1}.md`);
+  const records = await Promise.all(
+    ['issue.md', 'spec.md', 'design.md', 'tasks.md', ...reviews].map(async (file) =>
+      quoted(file, await files.read(runFile(run, file))),
+    ),
+  );
+  const paths = files.paths.filter((path) => context.classify(path) !== 'record');
+  const shallowFirst = paths
+    .toSorted((a, b) => a.split('/').length - b.split('/').length)
+    .slice(0, MOST_PATHS)
+    .sort();
+  const sealed = branch.steps.findLast((step) => step.kind === 'stage');
+  const facts = [
+    `- The run's folder is \`${runFile(run, '')}\`.`,
+    `- In a test, the tag for criterion AC-1 is \`AC-${runNumber(run)}.1\`, and so on.`,
+    `- \`run_tests\` runs \`${setup.plan.display}\`.`,
+    ...(context.policy.trace.oneToOne
+      ? ['- This repository wants exactly one task and one tagged test for each criterion.']
+      : []),
+  ];
+  const sections = [
+    `# Your task\n\n${taskOf(stage, run, reviews.length)}\n\n${facts.join('\n')}`,
+    earlierStop(context, files.paths),
+    ...records,
+    stage === 'implement' && quoted('Tests that are red now', sealed?.tests.red.join('\n')),
+    quoted(
+      'Tests that already failed before this run, which you may leave alone',
+      redTests(baseline).map(testKey).join('\n'),
+    ),
+    stage === 'review' &&
+      quoted('The change so far', await unifiedDiff(repo, branch.header.base, branch.tip, '.forge')),
+    quoted(`Files (${shallowFirst.length} of ${paths.length})`, shallowFirst.join('\n')),
+  ];
+  return context.redact(sections.filter(Boolean).join('\n\n'));
+}
+
+function taskOf(stage: AgentStage, run: string, reviews: number): string {
+  const tasks: Record<AgentStage, string> = {
+    spec: `Write \`${runFile(run, 'spec.md')}\` for the issue below.`,
+    design: `Write \`${runFile(run, 'design.md')}\` and \`${runFile(run, 'tasks.md')}\` for the spec below.`,
+    tests: 'Write the tests for the spec below. The code has not been changed yet.',
+    implement:
+      reviews === 0
+        ? 'Change the source so that it meets the spec below and the red tests pass.'
+        : `The reviewer has proven faults in the change: see review-${reviews}.md below. Mend their causes.`,
+    review: `Review the change below, and write \`${runFile(run, `review-${reviews + 1}.md`)}\`.`,
+  };
+  return tasks[stage];
+}
+
+function earlierStop({ branch }: StageContext, paths: readonly string[]): string {
+  const { steps } = branch;
+  const index = steps.findLastIndex((step) => step.kind === 'stage' || step.decision !== 'start');
+  const stop = steps[index];
+  if (stop?.kind !== 'decision') return '';
+  const patch = runFile(branch.header.run.name, `unfinished-${index + 1}.patch`);
+  const kept = paths.includes(patch) ? `\n\nIts unfinished work is in \`${patch}\`, and has not been applied.` : '';
+  return `${quoted(`An earlier attempt stopped as ${stop.decision}, and a person started the run again`, stop.reason)}${kept}`;
+}
+
+function quoted(title: string, text: string | undefined): string {
+  if (!text?.trim()) return '';
+  const cut = text.length > LONGEST_QUOTE ? '\n\nThis was cut short; read the files for the rest.' : '';
+  return `# ${title}\n\n${markdownBlock(clip(text.trim(), LONGEST_QUOTE))}${cut}`;
+}

@@ -1,0 +1,32 @@
+import type { TestBench, TestSetup } from '../facts/bench.js';
+import type { Repository } from '../git/repository.js';
+import type { RunEvent } from '../model/events.js';
+import type { Policy } from '../policy/schema.js';
+import type { Classify } from '../policy/scopes.js';
+import type { TidyPlan } from '../testrun/tidy.js';
+import type { TestRun } from '../testrun/types.js';
+import type { RunBranch } from './branch.js';
+import type { RunRequest } from './types.js';
+
+/** What a run knows before it runs anything. */
+export interface RunBasis {
+  request: RunRequest;
+  repo: Repository;
+  bench: TestBench;
+  branch: RunBranch;
+  policy: Policy;
+  /** The tip of the base branch, which the policy and the commands come from. */
+  baseTip: string;
+  emit(event: RunEvent): void;
+  /** Takes the operator's secrets out of text that will be committed or shown. */
+  redact(text: string): string;
+}
+
+/** What every stage works with. */
+export interface StageContext extends RunBasis {
+  setup: TestSetup;
+  tidy: TidyPlan;
+  /** The tests on the commit that the run began on. */
+  baseline: TestRun;
+  classify: Classify;
+}

@@ -1,0 +1,104 @@
+import { realpath } from 'node:fs/promises';
+import type { Prepared } from '../facts/bench.js';
+import { type FileChange, listChanges, writeScratchCommit } from '../git/history.js';
+import { applyChanges, SUBMODULE_MODE } from '../git/trees.js';
+import { resetFolder, snapshotFolder } from '../git/worktree.js';
+import { ForgeError } from '../model/errors.js';
+import type { Role } from '../model/roles.js';
+import { removeScratchFolder } from '../model/scratch.js';
+import { lastLines } from '../model/words.js';
+import { scopeViolation, type Write } from '../policy/scopes.js';
+import type { StageContext } from './context.js';
+
+/** A stage's work so far, as a commit on the run's tip that no branch holds. */
+export interface Draft {
+  commit: string;
+  tree: string;
+  writes: FileChange[];
+}
+
+export async function makeDraft({ repo, branch }: StageContext, writes: readonly FileChange[]): Promise<Draft> {
+  return draftOf(repo, branch.tip, await applyChanges(repo, branch.tip, writes));
+}
+
+export async function draftOf(repo: StageContext['repo'], parent: string, tree: string): Promise<Draft> {
+  const [commit, writes] = await Promise.all([
+    writeScratchCommit(repo, tree, [parent]),
+    listChanges(repo, parent, tree),
+  ]);
+  return { commit, tree, writes };
+}
+
+/** A fresh copy of a commit in which commands may write, and from which only the wanted changes are taken. */
+export class Desk {
+  readonly prepared: Prepared;
+  readonly #context: StageContext;
+  /** The folder as the install left it, so that what an install writes is not taken for a role's work. */
+  #start = '';
+
+  private constructor(context: StageContext, prepared: Prepared) {
+    this.#context = context;
+    this.prepared = prepared;
+  }
+
+  static async open(context: StageContext, commit: string): Promise<Desk> {
+    const desk = new Desk(context, await context.bench.prepare(commit, context.setup.settings));
+    const { failure } = desk.prepared.install;
+    if (failure !== undefined) {
+      throw new ForgeError(
+        context.redact(`\`${failure.command}\` failed during the run:\n${lastLines(failure.output)}\n`),
+        'Mend that, then start the run again; it resumes from its last step.',
+      );
+    }
+    desk.#start = await desk.#snapshot();
+    return desk;
+  }
+
+  async changes(): Promise<FileChange[]> {
+    return listChanges(this.#context.repo, this.#start, await this.#snapshot());
+  }
+
+  /** Makes the folder hold these changes and no others. Call `changes` first, so that git knows what to undo. */
+  async keepOnly(writes: readonly FileChange[]): Promise<void> {
+    const { repo } = this.#context;
+    await resetFolder(repo, await this.#folder(), this.prepared.index, await applyChanges(repo, this.#start, writes));
+  }
+
+  close(): Promise<void> {
+    return removeScratchFolder(this.prepared.checkout.root);
+  }
+
+  async #snapshot(): Promise<string> {
+    return snapshotFolder(this.#context.repo, await this.#folder(), this.prepared.index);
+  }
+
+  /** Git runs outside the sandbox. Were the folder swapped for a link, it would commit whatever the link points to. */
+  async #folder(): Promise<string> {
+    const { dir } = this.prepared.checkout;
+    if ((await realpath(dir).catch(() => undefined)) === dir) return dir;
+    throw new ForgeError("A command removed or replaced the role's working folder.", 'Start the run again.');
+  }
+}
+
+export function refuseWrite({ branch, classify }: StageContext, role: Role, write: Write): string | undefined {
+  return scopeViolation(role, write, branch.header.run.name, classify);
+}
+
+/** Scopes are held against the diff, so they bind a shell command or another engine as they bind the file tools. */
+export function sortByScope(
+  context: StageContext,
+  role: Role,
+  changes: readonly FileChange[],
+): { allowed: FileChange[]; refusals: string[] } {
+  const verdicts = changes.map((change) => ({
+    change,
+    refusal:
+      change.mode === SUBMODULE_MODE
+        ? `${change.path} is a submodule, which no role may change`
+        : refuseWrite(context, role, { path: change.path, added: change.status === 'added' }),
+  }));
+  return {
+    allowed: verdicts.flatMap(({ change, refusal }) => (refusal === undefined ? [change] : [])),
+    refusals: verdicts.flatMap(({ refusal }) => refusal ?? []),
+  };
+}

@@ -1,0 +1,112 @@
+import { TestBench } from '../facts/bench.js';
+import { readPolicy } from '../facts/change.js';
+import { listChanges, resolveCommit } from '../git/history.js';
+import { fetchBranches, listBranches } from '../git/remote.js';
+import { Repository } from '../git/repository.js';
+import { readFiles } from '../git/trees.js';
+import type { RunEvent } from '../model/events.js';
+import { RUNS_FOLDER } from '../model/run-folder.js';
+import { addUsage, NO_USAGE } from '../model/usage.js';
+import type { Verdict } from '../model/verdict.js';
+import { plural } from '../model/words.js';
+import { FULL_PIPELINE } from '../policy/pipelines.js';
+import { POLICY_PATH } from '../policy/schema.js';
+import { redact } from '../sandbox/secrets.js';
+import { requireUsableKeys, takeBaseline } from './baseline.js';
+import { RunBranch } from './branch.js';
+import type { RunBasis, StageContext } from './context.js';
+import { chooseRunName, numberOf } from './naming.js';
+import { nextStep, reviewsSoFar } from './next.js';
+import { redactDeep } from './redact-deep.js';
+import { runStage, startRun, stopRun } from './steps.js';
+import type { RunRequest, RunResult } from './types.js';
+import { checkTip, whyVerifyFailed } from './verify-stage.js';
+
+type End = Pick<RunResult, 'outcome' | 'reason' | 'verdict'>;
+
+/**
+ * Takes a task through the pipeline, in a clone of its own. Throws a ForgeError when the set-up is at fault;
+ * every step sealed until then is on the branch, and the next call resumes from there.
+ */
+export async function runPipeline(request: RunRequest): Promise<RunResult> {
+  const repo = await Repository.create();
+  try {
+    const basis = await openRun(repo, request);
+    const { branch, emit } = basis;
+    const name = branch.header.run.name;
+    emit({ type: 'run-started', run: name, branch: branch.name, resumed: branch.steps.length > 0 });
+    const end = redactDeep(await drive(basis), request.secrets ?? []);
+    emit({ type: 'run-ended', outcome: end.outcome, reason: end.reason });
+    const changes = await listChanges(repo, branch.header.base, branch.tip);
+    return {
+      ...end,
+      name,
+      branch: branch.name,
+      head: branch.tip,
+      changesCode: changes.some(({ path }) => !path.startsWith(`${RUNS_FOLDER}/`)),
+      usage: branch.steps.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),
+    };
+  } finally {
+    await repo.close();
+  }
+}
+
+async function openRun(repo: Repository, request: RunRequest): Promise<RunBasis> {
+  const { remote, baseBranch, task, runner, signal, secrets = [] } = request;
+  await fetchBranches(repo, remote, [baseBranch]);
+  const baseTip = (await resolveCommit(repo, `refs/heads/${baseBranch}`)) as string;
+  const files = await readFiles(repo, baseTip);
+  const policy = await readPolicy(files, `${POLICY_PATH} on ${baseBranch}`);
+  requireUsableKeys(request.keyring, policy);
+
+  const prefix = policy.pipeline.branchPrefix;
+  await fetchBranches(repo, remote, [`${prefix}${numberOf(task)}-*`]);
+  const existing = (await listBranches(repo)).flatMap((name) =>
+    name.startsWith(prefix) ? [name.slice(prefix.length)] : [],
+  );
+  const branch = await RunBranch.open({
+    repo,
+    request,
+    policy,
+    baseTip,
+    run: chooseRunName(task, existing, files.paths),
+  });
+
+  const emit = (event: RunEvent): void => request.onEvent(redactDeep(event, secrets));
+  const bench = new TestBench(repo, { runner, signal, onEvent: emit }, request.installedAt);
+  return { request, repo, bench, branch, policy, baseTip, emit, redact: (text) => redact(text, secrets) };
+}
+
+async function drive(basis: RunBasis): Promise<End> {
+  const { branch, policy } = basis;
+  let context: StageContext | undefined;
+  let verdict: Verdict | undefined;
+  for (;;) {
+    basis.request.signal?.throwIfAborted();
+    const next = nextStep(branch.steps, FULL_PIPELINE, policy.pipeline.reviewRounds);
+    if (next.do === 'finish') return finish(basis);
+    context ??= await takeBaseline(basis);
+    if (next.do === 'start') {
+      await startRun(context);
+    } else if (next.do === 'stage') {
+      const result = await runStage(context, next.stage);
+      if (result.ending !== undefined) return result.ending;
+      verdict = result.verdict;
+    } else {
+      const why =
+        next.why === 'verify-failed'
+          ? `Verify failed.\n${verdict === undefined ? 'See verify.md.' : whyVerifyFailed(verdict)}`
+          : `After ${plural(reviewsSoFar(branch.steps), 'review')} the reviewer still proves faults, and \`pipeline.reviewRounds\` allows no further fix.`;
+      return { ...(await stopRun(context, 'blocked', why)), verdict };
+    }
+  }
+}
+
+/** The verifier's own commit is part of what gets merged, so the verdict that people read is taken after it. */
+async function finish(basis: RunBasis): Promise<End> {
+  const verdict = await checkTip(basis, { sealed: true });
+  if (verdict.verdict === 'pass')
+    return { outcome: 'ready', reason: 'Verify passed. The branch is ready for review.', verdict };
+  const reason = `Verify passed, but the branch fails as it stands now.\n${whyVerifyFailed(verdict)}\nStart the run again to check it once more, or delete its branch first to begin afresh.`;
+  return { outcome: 'blocked', reason, verdict };
+}
