@@ -4,6 +4,7 @@ import { tempDir, writeFiles } from '../../test/support/temp.js';
 import { checkoutOf, type Files, manifest, recordingContext, testSettings } from '../../test/support/testrun.js';
 import type { TestSettings } from '../policy/schema.js';
 import { hostRunner } from '../sandbox/host.js';
+import { copyBorrowed } from './dependencies/copy.js';
 import { installDependencies } from './install.js';
 
 const installed = (name: string, version: string, fields: object = {}): Files => ({
@@ -119,6 +120,21 @@ describe('reusing an install', () => {
     const result = await install(files, [donor]);
     expect(result.commands).toEqual(['false', expect.stringContaining('npm install')]);
     expect(existsSync(join(result.dir, 'node_modules'))).toBe(false);
+    expect(existsSync(join(donor, 'node_modules/dep/index.js'))).toBe(true);
+  });
+
+  test("can become a copy that keeps the shape of pnpm's store", async () => {
+    const donor = tempDir(app);
+    writeFiles(join(donor, 'node_modules/.pnpm/dep@1'), installed('dep', '1.0.0'));
+    writeFiles(join(donor, 'node_modules/.pnpm/deep@2'), installed('deep', '2.0.0'));
+    link(donor, 'node_modules/.pnpm/dep@1/node_modules/deep', '../../deep@2/node_modules/deep');
+    link(donor, 'node_modules/dep', '.pnpm/dep@1/node_modules/dep');
+    const { dir, readable } = await install(app, [donor]);
+    await copyBorrowed(dir, readable);
+
+    const dep = realpathSync(join(dir, 'node_modules/dep'));
+    expect(dep).toBe(join(dir, 'node_modules/.pnpm/dep@1/node_modules/dep'));
+    expect(realpathSync(join(dep, '../deep'))).toBe(join(dir, 'node_modules/.pnpm/deep@2/node_modules/deep'));
     expect(existsSync(join(donor, 'node_modules/dep/index.js'))).toBe(true);
   });
 

@@ -129,7 +129,7 @@ async function runInstall(
     signal: context.signal,
   });
   if (result.exitCode === 0) return { readable: [] };
-  const output = textCleaner(checkout)(result.output);
+  const output = textCleaner({ checkout, readable: [] })(result.output);
   return { readable: [], failure: { ...result, command: command.script, step: 'install', output } };
 }
 

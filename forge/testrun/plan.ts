@@ -37,7 +37,7 @@ export async function planTests(files: FileTree, settings: TestSettings): Promis
   if (report === undefined && test.runners.length === 0) {
     throw new ForgeError(
       `The test command \`${test.display}\` starts no runner that Forgegate knows (${Object.keys(RUNNERS).join(', ')}), so nothing would show which tests ran.`,
-      `In ${POLICY_PATH}, set test.command to a command that writes JUnit XML, and test.report to that file's path.`,
+      `In ${POLICY_PATH}, set test.command to start one of them directly, or to write JUnit XML and test.report to that file's path.`,
     );
   }
   const setup = settings.setup === undefined ? undefined : await compile(settings.setup, project);

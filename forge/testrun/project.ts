@@ -62,6 +62,10 @@ export function packageAt(project: Project, dir: string): Package | undefined {
     .find((found) => found !== undefined);
 }
 
+export function withScripts(owner: Package, scripts: Iterable<readonly [string, string]>): Package {
+  return { ...owner, manifest: { ...owner.manifest, scripts: new Map([...owner.manifest.scripts, ...scripts]) } };
+}
+
 /** `dir` first, the root last. */
 export function foldersUpFrom(dir: string): string[] {
   const parent = posix.dirname(dir);

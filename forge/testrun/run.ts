@@ -1,4 +1,5 @@
 import type { CommandResult } from '../sandbox/runner.js';
+import { copyBorrowed, refusedLinks } from './dependencies/copy.js';
 import type { Install } from './install.js';
 import type { TestPlan } from './plan.js';
 import { collectNamedReports, collectRunnerReports, deleteReports } from './reports/collect.js';
@@ -17,12 +18,22 @@ export async function runTests(
 ): Promise<TestRun> {
   if (install.failure !== undefined) return install.failure;
   const setup: Execution = { purpose: 'setup', checkout, readable: install.readable, timeoutMs: plan.timeoutMs };
+  const run = await setUpAndTest(plan, setup, context);
+  if (!needsCopy(run, setup)) return run;
+
+  const text = 'A tool refused packages that lie outside the checkout, so the reused install is copied into it.';
+  context.onEvent({ type: 'notice', text });
+  await copyBorrowed(checkout.dir, install.readable);
+  return setUpAndTest(plan, { ...setup, readable: [] }, context);
+}
+
+async function setUpAndTest(plan: TestPlan, setup: Execution, context: RunContext): Promise<TestRun> {
   if (plan.setup !== undefined) {
     const result = await execute(plan.setup, setup, context);
     if (result.exitCode !== 0) return outcome('setup', plan.setup, result);
   }
   const first = await runOnce(plan, setup, context);
-  if (plan.build === undefined || !mayNeedBuild(first)) return first;
+  if (plan.build === undefined || !mayNeedBuild(first) || needsCopy(first, setup)) return first;
 
   const text = 'The tests could not find a file, so the build script runs once. Set test.setup to choose this step.';
   context.onEvent({ type: 'notice', text });
@@ -37,13 +48,17 @@ async function runOnce(plan: TestPlan, execution: Execution, context: RunContext
   const result = await execute(plan.test, { ...execution, purpose: 'test' }, context);
   const collected =
     plan.report === undefined
-      ? collectRunnerReports(plan.test.runners, result.scratch, checkout)
-      : collectNamedReports(plan.report, checkout);
+      ? collectRunnerReports(plan.test.runners, result.scratch, execution)
+      : collectNamedReports(plan.report, execution);
   return { ...outcome('test', plan.test, result), ...collected };
 }
 
 function outcome(step: TestRun['step'], program: Program, { exitCode, timedOut, output }: CommandResult): TestRun {
   return { command: program.display, step, exitCode, timedOut, output };
+}
+
+function needsCopy(run: TestRun, { readable }: Execution): boolean {
+  return readable.length > 0 && refusedLinks(run);
 }
 
 /** A fresh checkout lacks git-ignored build output, which the project's own CI may make in an earlier step. */

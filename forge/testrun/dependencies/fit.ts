@@ -20,7 +20,7 @@ export interface Trees {
   donor: string;
 }
 
-const DEPENDENCY_FIELDS = `dependencies devDependencies optionalDependencies peerDependencies overrides resolutions
+const DEPENDENCY_FIELDS = `name dependencies devDependencies optionalDependencies peerDependencies overrides resolutions
   pnpm workspaces patchedDependencies`.split(/\s+/);
 const INSTALL_INPUTS = /^(pnpm-workspace\.yaml|\.pnpmfile\.cjs|(\.yarn\/)?patches\/.*)$/;
 

@@ -1,4 +1,4 @@
-import type { Package, Project } from '../project.js';
+import { type Package, type Project, withScripts } from '../project.js';
 import { group, type ScriptCall } from '../scripts/calls.js';
 import { compile } from '../scripts/compile.js';
 import type { Program } from '../scripts/program.js';
@@ -39,10 +39,7 @@ export async function planPrepare(project: Project): Promise<Program | undefined
   const names = PREPARE_SCRIPTS.slice(project.manager === 'npm' || project.manager === 'yarn' ? 0 : 1);
   const calls = [...dependenciesFirst(project.workspaces), project.root].flatMap((found) => {
     const working = [...workingScripts(found, names)].filter(([, text]) => !WRITES_INSTALL.test(text));
-    const owner = {
-      ...found,
-      manifest: { ...found.manifest, scripts: new Map([...found.manifest.scripts, ...working]) },
-    };
+    const owner = withScripts(found, working);
     return working.map(([name]): ScriptCall => ({ kind: 'script', owner, name, args: [], hooks: false }));
   });
   return calls.length === 0 ? undefined : compile(group('series', calls), project);

@@ -37,7 +37,7 @@ export function planLinks(unit: InstallUnit, { checkout, donor }: Trees): Layout
         borrowed.set(name, real);
         entries.push({ path: join(to, name), target: real });
       } else if (isInside(donor, real)) {
-        ownPackages.add(name);
+        ownPackages.add(name.replace(/^.*node_modules\//, ''));
         entries.push({
           path: join(to, name),
           target: relative(dirname(join(to, name)), join(checkout, relative(donor, real))),
@@ -62,8 +62,18 @@ export function writeLinks({ entries }: Layout): void {
 function packageNames(nodeModules: string): string[] {
   return listFolder(nodeModules).flatMap(({ name }) => {
     if (name.startsWith('@')) return listFolder(join(nodeModules, name)).map((inner) => `${name}/${inner.name}`);
-    return name.startsWith('.') && !STORES.has(name) ? [] : [name];
+    if (STORES.has(name)) return storeNames(join(nodeModules, name)).map((inner) => `${name}/${inner}`);
+    return name.startsWith('.') ? [] : [name];
   });
+}
+
+/** A store is not linked as a whole: its own node_modules holds links to the donor's workspace packages. */
+function storeNames(store: string): string[] {
+  return listFolder(store)
+    .filter((entry) => !entry.isFile())
+    .flatMap(({ name }) =>
+      name === 'node_modules' ? packageNames(join(store, name)).map((inner) => `${name}/${inner}`) : [name],
+    );
 }
 
 /** The donor's own path may pass through a node_modules folder; that one does not count. */
@@ -101,7 +111,9 @@ function copiedPackage(unit: InstallUnit, ownPackages: ReadonlySet<string>): str
 /** A borrowed package finds its imports from the donor's folder, so it would load the donor's workspace package. */
 function leadsBack(borrowed: ReadonlyMap<string, string>, ownPackages: ReadonlySet<string>): string | undefined {
   if (ownPackages.size === 0) return undefined;
-  const folders = [...borrowed].flatMap(([name, real]) => (STORES.has(name) ? storedPackages(real) : [real]));
+  const folders = [...borrowed].flatMap(([name, real]) =>
+    name.startsWith('.') ? packagesIn(join(real, 'node_modules')) : [real],
+  );
   for (const folder of folders) {
     const manifest = tryManifest(readText(join(folder, 'package.json')));
     const needs = [...(manifest?.dependencies.keys() ?? []), ...(manifest?.peerDependencies.keys() ?? [])];
@@ -111,13 +123,11 @@ function leadsBack(borrowed: ReadonlyMap<string, string>, ownPackages: ReadonlyS
   return undefined;
 }
 
-function storedPackages(store: string): string[] {
-  return listFolder(store).flatMap(({ name }) => {
-    const folder = join(store, name, 'node_modules');
-    return packageNames(folder)
-      .map((inner) => join(folder, inner))
-      .filter((path) => lstatSync(path).isDirectory());
-  });
+/** Leaves out links, which lead to other entries of the store. */
+function packagesIn(nodeModules: string): string[] {
+  return packageNames(nodeModules)
+    .map((name) => join(nodeModules, name))
+    .filter((path) => lstatSync(path).isDirectory());
 }
 
 /** Whether `name`, imported from `folder`, is a published copy and not the workspace package. */

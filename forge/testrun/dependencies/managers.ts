@@ -4,6 +4,7 @@ import { ForgeError } from '../../model/errors.js';
 import { POLICY_PATH } from '../../policy/schema.js';
 import { readText } from '../disk.js';
 import type { ManagerName, Project } from '../project.js';
+import { quote } from '../scripts/words.js';
 import type { Checkout, RunContext } from '../types.js';
 
 export interface InstallCommand {
@@ -13,7 +14,10 @@ export interface InstallCommand {
 }
 
 const ARGUMENTS: Readonly<Record<ManagerName, { locked: string; unlocked: string }>> = {
-  npm: { locked: 'ci --no-audit --no-fund', unlocked: 'install --no-audit --no-fund --no-package-lock' },
+  npm: {
+    locked: 'ci --include=dev --no-audit --no-fund',
+    unlocked: 'install --include=dev --no-audit --no-fund --no-package-lock',
+  },
   pnpm: { locked: 'install --frozen-lockfile', unlocked: 'install --no-lockfile' },
   yarn: { locked: 'install --frozen-lockfile --non-interactive', unlocked: 'install --no-lockfile --non-interactive' },
   berry: { locked: 'install --immutable', unlocked: 'install --no-immutable' },
@@ -42,8 +46,11 @@ export async function managerInstall(
 ): Promise<InstallCommand> {
   const { manager, lockfile } = project;
   const program = manager === 'berry' ? 'yarn' : manager;
-  const script = `${program} ${ARGUMENTS[manager][lockfile === undefined ? 'unlocked' : 'locked']}`;
   const env = { ...INSTALL_ENV };
+  // With no home on the same disk, pnpm would put its store among the project's files.
+  const store =
+    context.runner.sandboxed && manager === 'pnpm' ? ` --store-dir ${quote(join(checkout.root, 'pnpm-store'))}` : '';
+  const script = `${program} ${ARGUMENTS[manager][lockfile === undefined ? 'unlocked' : 'locked']}${store}`;
   const versionOf = async (pathPrefix: string[]): Promise<{ version?: string; output: string }> => {
     const place = { cwd: checkout.dir, writable: checkout.root, signal: context.signal };
     const probe = { script: `${program} --version`, env, pathPrefix, network: true, timeoutMs: 180_000 };

@@ -9,7 +9,7 @@ import { REPORT_FILE } from '../runners/runner.js';
 import type { RunnerUse } from '../scripts/program.js';
 import type { Checkout, TestRun } from '../types.js';
 import { refuseOversized } from './limits.js';
-import { portableReport } from './portable.js';
+import { portableReport, type Site } from './portable.js';
 import { readReport } from './read.js';
 
 export type Collected = Pick<TestRun, 'report' | 'reportProblem'>;
@@ -20,14 +20,15 @@ export function deleteReports(pattern: string, checkout: Checkout): void {
 }
 
 /** Reads the files that `test.report` names. */
-export function collectNamedReports(pattern: string, checkout: Checkout): Collected {
+export function collectNamedReports(pattern: string, site: Site): Collected {
+  const { checkout } = site;
   const paths = findReports(pattern, checkout);
   if (paths.length === 0) return { reportProblem: `The command wrote no file that matches ${pattern}.` };
   const reports: TestReport[] = [];
   for (const path of paths) {
     try {
       const report = readReport(readRegularFile(join(checkout.dir, path)));
-      reports.push(portableReport(report, checkout, foldersAbove(path)));
+      reports.push(portableReport(report, site, foldersAbove(path)));
     } catch (error) {
       return { reportProblem: `${path} could not be read. ${describeError(error)}` };
     }
@@ -36,7 +37,7 @@ export function collectNamedReports(pattern: string, checkout: Checkout): Collec
 }
 
 /** Each start of a runner made a folder in `scratch`, so one that was reached and wrote nothing is noticed. */
-export function collectRunnerReports(uses: readonly RunnerUse[], scratch: string, checkout: Checkout): Collected {
+export function collectRunnerReports(uses: readonly RunnerUse[], scratch: string, site: Site): Collected {
   const entries = existsSync(scratch) ? readdirSync(scratch) : [];
   const reports: TestReport[] = [];
   for (const [index, use] of uses.entries()) {
@@ -47,7 +48,7 @@ export function collectRunnerReports(uses: readonly RunnerUse[], scratch: string
         return { reportProblem: `\`${use.command}\` was started but wrote no report.` };
       }
       try {
-        reports.push(portableReport(RUNNERS[use.runner].read(readRegularFile(path)), checkout));
+        reports.push(portableReport(RUNNERS[use.runner].read(readRegularFile(path)), site));
       } catch (error) {
         return { reportProblem: `The report of \`${use.command}\` could not be read. ${describeError(error)}` };
       }

@@ -7,11 +7,18 @@ import type { Checkout } from '../types.js';
 
 const MAX_MESSAGE = 8000;
 
-/** Returns a function that takes out colour codes and the checkout's path, so that two runs read alike. */
-export function textCleaner(checkout: Checkout): (text: string) => string {
+/** A checkout, and the node_modules folders outside it that its links lead to. */
+export interface Site {
+  checkout: Checkout;
+  readable: readonly string[];
+}
+
+/** Returns a function that takes out colour codes and this machine's paths, so that two runs read alike. */
+export function textCleaner({ checkout, readable }: Site): (text: string) => string {
   const spellings = (dir: string): string[] =>
     [realpathSync(dir), dir].flatMap((path) => [pathToFileURL(path).href, path]);
   const replacements = [
+    ...readable.flatMap((dir) => [pathToFileURL(dir).href, dir]).map((dir) => [dir, 'node_modules'] as const),
     ...spellings(checkout.dir).flatMap((dir) => [[`${dir}/`, ''] as const, [dir, '.'] as const]),
     ...spellings(checkout.root).map((root) => [root, '..'] as const),
   ];
@@ -20,12 +27,14 @@ export function textCleaner(checkout: Checkout): (text: string) => string {
 }
 
 /** `origins` are the folders, from the root, that a relative path in the report may start from. */
-export function portableReport(report: TestReport, checkout: Checkout, origins: readonly string[] = []): TestReport {
-  const clean = textCleaner(checkout);
+export function portableReport(report: TestReport, site: Site, origins: readonly string[] = []): TestReport {
+  const clean = textCleaner(site);
   const locate = (file: string): string => {
     if (isAbsolute(file) || file.startsWith('file:')) return clean(file);
     const path = posix.normalize(file.replaceAll('\\', '/'));
-    return origins.map((dir) => posix.join(dir, path)).find((found) => existsSync(join(checkout.dir, found))) ?? path;
+    return (
+      origins.map((dir) => posix.join(dir, path)).find((found) => existsSync(join(site.checkout.dir, found))) ?? path
+    );
   };
   const shorten = (message: string): string => clean(message).slice(0, MAX_MESSAGE);
   return {

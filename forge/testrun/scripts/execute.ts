@@ -21,6 +21,14 @@ export interface Execution {
   network?: boolean;
 }
 
+const SCRIPT_ENV = {
+  CI: 'true',
+  // A checkout may share its git settings with the user's repository, where Husky would install hooks.
+  HUSKY: '0',
+  // pnpm would take a reused install for a broken one, and repair it through the links.
+  pnpm_config_verify_deps_before_run: 'false',
+};
+
 /** Announces and runs a program. `scratch` is a new folder that holds its scripts and its runners' reports. */
 export async function execute(
   program: Program,
@@ -46,12 +54,11 @@ export async function execute(
       script: `${quote(shell)} ${quote(join(scratch, scriptFile(program.entry)))}`,
       cwd: checkout.dir,
       writable: checkout.root,
-      // A checkout may share its git settings with the user's repository, where Husky would install hooks.
-      env: { CI: 'true', HUSKY: '0', INIT_CWD: checkout.dir, ...env },
+      env: { ...SCRIPT_ENV, INIT_CWD: checkout.dir, ...env },
       pathPrefix: [join(checkout.dir, 'node_modules', '.bin')],
       signal: context.signal,
     });
-    return { ...result, output: textCleaner(checkout)(result.output), scratch };
+    return { ...result, output: textCleaner({ checkout, readable: limits.readable })(result.output), scratch };
   } finally {
     restore();
   }

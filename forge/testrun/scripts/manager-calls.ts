@@ -1,16 +1,13 @@
-import { type Package, type Project, packageAt } from '../project.js';
+import { type Package, type Project, packageAt, withScripts } from '../project.js';
 import { type Call, group, OPAQUE, type Resolution, shellCall } from './calls.js';
+import { parseRequest, type Request, RUN } from './manager-request.js';
 import { changeDir } from './shell.js';
-import { indexOrEnd, joinWords, literal, programName, quote, takeOptions, type Word } from './words.js';
+import { literal, quote, type Word } from './words.js';
 import { selectWorkspaces } from './workspaces.js';
 
-const DIR_OPTIONS = ['--prefix', '-C', '--dir', '--cwd'];
-const FILTER_OPTIONS = ['--filter', '-F', '--workspace'];
-const OTHER_VALUED_OPTIONS = ['--loglevel', '--reporter', '--workspace-concurrency'];
 const EVERY_WORKSPACE = ['--workspaces', '-ws', '--ws', '-r', '--recursive'];
 const WITH_ROOT = ['--include-workspace-root', '--workspace-root'];
 
-const RUN = new Set(['run', 'run-script']);
 const INSTALL = new Set(['install', 'i', 'ci']);
 const NPM_SCRIPT_COMMANDS = new Map([
   ['test', 'test'],
@@ -21,18 +18,9 @@ const NPM_SCRIPT_COMMANDS = new Map([
 ]);
 /** Commands of the managers' own, which win over a script of the same name. */
 const BUILT_IN = new Set(
-  `add audit bin cache check config constraints create dedupe dlx info init licenses link list ls outdated pack prune
+  `add audit bin cache config constraints create dedupe dlx info init licenses link list ls outdated pack prune
    publish rebuild remove store unlink update upgrade version why`.split(/\s+/),
 );
-
-/** A manager's command line, split into its own options and what it is asked to do. */
-interface Request {
-  manager: string;
-  switches: string[];
-  dirs: Word[];
-  filters: Word[];
-  operands: Word[];
-}
 
 /** Works out what a call of npm, pnpm, Yarn, Bun or `node --run` would run. `undefined` for anything else. */
 export function resolveManagerCall(
@@ -49,44 +37,18 @@ export function resolveManagerCall(
   if (current === undefined || [verb, ...filters].some((word) => word?.dynamic)) return OPAQUE;
 
   if (verb === undefined || INSTALL.has(verb.value)) {
+    const installs = verb !== undefined || (manager === 'yarn' && !switches.some((flag) => /^--?[vh]/.test(flag)));
     // The install step has done this, and doing it again could write through the links of a reused install.
-    const repeatsInstall = current.dir === '.' && rest.every((word) => word.value.startsWith('-'));
-    return repeatsInstall && (verb !== undefined || switches.length === 0) ? shellCall('true') : undefined;
+    const repeats = installs && current.dir === '.' && rest.every((word) => word.value.startsWith('-'));
+    return repeats ? shellCall('true') : undefined;
   }
-  const spread = filters.length > 0 || switches.some((flag) => EVERY_WORKSPACE.includes(flag));
-  if (verb.value === 'exec' || (verb.value === 'x' && manager === 'npm')) {
-    if (spread || dirs.length > 0 || switches.some((flag) => /^(-c|--call|--shell-mode)/.test(flag))) return OPAQUE;
-    const command = manager === 'npm' ? [literal('npx'), ...switches.map(literal), ...rest] : dropSeparator(rest);
-    return { kind: 'program', words: command };
-  }
+  if (verb.value === 'exec' || (verb.value === 'x' && manager === 'npm')) return resolveExec(request, rest);
+  if (verb.value === 'workspaces') return OPAQUE;
 
-  const explicit = RUN.has(verb.value);
-  const [nameWord, ...args] = explicit ? rest : operands;
-  if (nameWord === undefined || nameWord.dynamic || nameWord.value.startsWith('/')) return OPAQUE;
-  const name = explicit ? nameWord.value : impliedScript(manager, nameWord.value, project);
+  const name = RUN.has(verb.value) ? rest[0] : impliedScript(manager, verb, project);
+  const args = rest.slice(RUN.has(verb.value) ? 1 : 0);
   if (name === undefined) return undefined;
-  if (name === 'workspaces' && !explicit) return OPAQUE;
-
-  const selected = spread
-    ? selectWorkspaces(
-        project,
-        filters.map((filter) => filter.value),
-      )
-    : [];
-  if (selected === undefined) return OPAQUE;
-  const withRoot = project.root && switches.some((flag) => WITH_ROOT.includes(flag)) ? [project.root] : [];
-  const owners = spread || withRoot.length > 0 ? [...withRoot, ...selected] : [current];
-  const optional = switches.includes('--if-present') || (spread && (manager === 'pnpm' || manager === 'bun'));
-  const runsPrograms = manager !== 'npm' && manager !== 'node';
-  if (runsPrograms && !optional && !spread && dirs.length === 0 && !current.manifest.scripts.has(name)) {
-    // Never left to the manager: it would find a script of this name that the checkout has added.
-    if (name !== 'test') return { kind: 'program', words: [nameWord, ...args] };
-  }
-  const hooks = runsHooks(manager, project) && !switches.includes('--ignore-scripts');
-  const calls = owners
-    .filter((owner) => !optional || owner.manifest.scripts.has(name))
-    .map((owner) => scriptCall(owner, name, dropSeparator(args), hooks, runsPrograms));
-  return group(manager === 'npm' ? 'keep-going' : 'series', calls);
+  return name.dynamic ? OPAQUE : resolveRun(request, name, dropSeparator(args), current, project);
 }
 
 export function runsHooks(manager: string, project: Project): boolean {
@@ -95,62 +57,78 @@ export function runsHooks(manager: string, project: Project): boolean {
   return manager !== 'node' && project.manager !== 'berry';
 }
 
-function scriptCall(owner: Package, name: string, args: Word[], hooks: boolean, runsPrograms: boolean): Call {
-  if (owner.manifest.scripts.has(name) || !runsPrograms || name === 'test') {
-    return { kind: 'script', owner, name, args, hooks };
-  }
-  const scripts = new Map([...owner.manifest.scripts, [name, `${quote(name)} ${joinWords(args)}`]]);
-  return {
-    kind: 'script',
-    owner: { ...owner, manifest: { ...owner.manifest, scripts } },
-    name,
-    args: [],
-    hooks: false,
-  };
+function spansWorkspaces({ filters, switches }: Request): boolean {
+  return filters.length > 0 || switches.some((flag) => EVERY_WORKSPACE.includes(flag));
 }
 
-function impliedScript(manager: string, verb: string, project: Project): string | undefined {
-  if (manager === 'npm') return NPM_SCRIPT_COMMANDS.get(verb);
-  if (manager === 'bun' && ['test', 'build', 'x'].includes(verb)) return undefined;
-  if (verb === 'check' && (manager !== 'yarn' || project.manager === 'berry')) return verb;
-  return BUILT_IN.has(verb) ? undefined : (NPM_SCRIPT_COMMANDS.get(verb) ?? verb);
+function resolveExec(request: Request, command: readonly Word[]): Resolution {
+  const { manager, switches, dirs } = request;
+  const takesShellText = switches.some((flag) => /^(-c|--call|--shell-mode)/.test(flag));
+  if (spansWorkspaces(request) || dirs.length > 0 || takesShellText) return OPAQUE;
+  const prefix = manager === 'npm' ? ['npx', ...switches].map(literal) : [];
+  return { kind: 'program', words: [...prefix, ...dropSeparator(command)] };
+}
+
+function resolveRun(
+  request: Request,
+  name: Word,
+  args: Word[],
+  current: Package,
+  project: Project,
+): Resolution | undefined {
+  const { manager, switches, dirs, filters } = request;
+  const spread = spansWorkspaces(request);
+  const selected = spread
+    ? selectWorkspaces(
+        project,
+        filters.map((filter) => filter.value),
+      )
+    : [];
+  if (selected === undefined) return OPAQUE;
+  const root = project.root && switches.some((flag) => WITH_ROOT.includes(flag)) ? [project.root] : [];
+  const owners = spread || root.length > 0 ? [...root, ...selected] : [current];
+  const optional = switches.includes('--if-present') || (spread && (manager === 'pnpm' || manager === 'bun'));
+  const hooks = runsHooks(manager, project) && !switches.includes('--ignore-scripts');
+  const pattern = manager === 'pnpm' ? scriptPattern(name.value) : undefined;
+
+  const callsFor = (owner: Package): Call[] => {
+    const { scripts } = owner.manifest;
+    const names = [...scripts.keys()].filter((script) => pattern?.test(script) ?? script === name.value);
+    if (names.length === 0 && optional) return [];
+    if (names.length === 0) return [{ kind: 'script', owner: missingIn(owner), name: name.value, args, hooks: false }];
+    return names.map((script) => ({ kind: 'script', owner, name: script, args, hooks }));
+  };
+  // These managers go on to look for a program. That is never left to them: they would first find a script
+  // of this name that the checkout has added.
+  const meansProgram = manager !== 'npm' && manager !== 'node' && pattern === undefined && name.value !== 'test';
+  const missingIn = (owner: Package): Package =>
+    meansProgram ? withScripts(owner, [[name.value, quote(name.value)]]) : owner;
+
+  const inPlace = !optional && dirs.length === 0 && owners.length === 1 && owners[0] === current;
+  if (inPlace && meansProgram && !current.manifest.scripts.has(name.value)) {
+    const isBunFile = manager === 'bun' && /[./]/.test(name.value);
+    return isBunFile ? undefined : { kind: 'program', words: [name, ...args] };
+  }
+  return group(manager === 'npm' || pattern ? 'keep-going' : 'series', owners.flatMap(callsFor));
+}
+
+/** pnpm reads `/^test:/` as a regular expression for script names. */
+function scriptPattern(name: string): RegExp | undefined {
+  try {
+    return /^\/.+\/$/.test(name) ? new RegExp(name.slice(1, -1)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function impliedScript(manager: string, verb: Word, project: Project): Word | undefined {
+  if (manager === 'bun' && ['test', 'build', 'x'].includes(verb.value)) return undefined;
+  const alias = NPM_SCRIPT_COMMANDS.get(verb.value);
+  if (alias !== undefined) return literal(alias);
+  const isYarnCheck = verb.value === 'check' && manager === 'yarn' && project.manager !== 'berry';
+  return manager === 'npm' || isYarnCheck || BUILT_IN.has(verb.value) ? undefined : verb;
 }
 
 function dropSeparator(args: readonly Word[]): Word[] {
   return args.slice(args[0]?.value === '--' ? 1 : 0);
-}
-
-function parseRequest([program, ...args]: readonly Word[]): Request | undefined {
-  const manager = programName(program);
-  if (manager === 'node') {
-    const { rest, values } = takeOptions(args, ['--run']);
-    if (values.length === 0 || !args[0]?.value.startsWith('-')) return undefined;
-    const passed = rest.slice(indexOrEnd(rest, '--'));
-    return { manager, switches: [], dirs: [], filters: [], operands: [literal('run'), ...values, ...passed] };
-  }
-  if (!['npm', 'pnpm', 'yarn', 'bun'].includes(manager)) return undefined;
-
-  const request: Request = { manager, switches: [], dirs: [], filters: [], operands: [] };
-  const filterOptions = manager === 'npm' ? [...FILTER_OPTIONS, '-w'] : FILTER_OPTIONS;
-  const pending = [...args];
-  for (let word = pending.shift(); word !== undefined; word = pending.shift()) {
-    const { value } = word;
-    const [option = ''] = value.split('=');
-    const optionValue = (): Word[] => (option === value ? pending.splice(0, 1) : takeOptions([word], [option]).values);
-    const yarnVerb = manager === 'yarn' && request.operands.length === 0 ? value : undefined;
-    if (value === '--') request.operands.push(...pending.splice(0));
-    else if (DIR_OPTIONS.includes(option)) request.dirs.push(...optionValue());
-    else if (filterOptions.includes(option)) request.filters.push(...optionValue());
-    else if (OTHER_VALUED_OPTIONS.includes(option)) optionValue();
-    else if (value.startsWith('-')) request.switches.push(value === '-w' ? '--workspace-root' : value);
-    else if (yarnVerb === 'workspace') request.filters.push(...pending.splice(0, 1));
-    else if (yarnVerb === 'workspaces' && pending[0]?.value === 'run') request.switches.push('--workspaces');
-    else {
-      request.operands.push(word);
-      // npm reads options up to `--`. The others hand everything after the script's name to the script.
-      const namesScript = request.operands.length > 1 || !(RUN.has(value) || value === 'exec');
-      if (manager !== 'npm' && namesScript) request.operands.push(...pending.splice(0));
-    }
-  }
-  return request;
 }

@@ -2,6 +2,7 @@ import { programName, type Word } from './words.js';
 
 /** Programs that start the rest of their command line, with those of their options that take no value. */
 const WRAPPERS: Readonly<Record<string, readonly string[]>> = {
+  bunx: [],
   c8: ['--all', '--100', '--check-coverage', '--clean', '--per-file', '--skip-full'],
   'cross-env': [],
   dotenv: [],
