@@ -1,4 +1,5 @@
-import { type Commit, type FileChange, isShallow, listChanges, listCommits, mergeBase } from '../git/history.js';
+import { isCutShort } from '../git/deepen.js';
+import { type Commit, type FileChange, listChanges, listCommits, mergeBase } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
 import { type CommitFiles, readFiles } from '../git/trees.js';
 import { ForgeError } from '../model/errors.js';
@@ -32,11 +33,16 @@ export interface Change extends Range {
 
 export async function readChange(repo: Repository, range: Range): Promise<Change> {
   const fork = await mergeBase(repo, range.base, range.head);
-  if (fork === undefined) {
-    const shallow = await isShallow(repo);
+  if (await isCutShort(repo, range.base, range.head)) {
     throw new ForgeError(
-      `The base (${shortId(range.base)}) and the change share no commit${shallow ? ' in this shallow clone' : ''}.`,
-      shallow ? 'Run `git fetch --unshallow`.' : 'Name the branch that this change started from with --base.',
+      'This shallow clone lacks some of the commits between the base and the change.',
+      'Run `git fetch --unshallow`.',
+    );
+  }
+  if (fork === undefined) {
+    throw new ForgeError(
+      `The base (${shortId(range.base)}) and the change share no commit.`,
+      'Name the branch that this change started from with --base.',
     );
   }
   const [commits, files, baseFiles, headFiles] = await Promise.all([

@@ -107,13 +107,12 @@ export interface NewCommit {
   author: Identity;
 }
 
+export function identityEnv({ name, email }: Identity): Record<string, string> {
+  return { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
+}
+
 export function writeCommit(repo: Repository, { tree, parents, message, author }: NewCommit): Promise<string> {
-  const env = {
-    GIT_AUTHOR_NAME: author.name,
-    GIT_AUTHOR_EMAIL: author.email,
-    GIT_COMMITTER_NAME: author.name,
-    GIT_COMMITTER_EMAIL: author.email,
-  };
+  const env = identityEnv(author);
   const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
   return repo.git(args, { env, input: `${message.replaceAll('\0', '')}\n` });
 }

@@ -77,3 +77,13 @@ export async function fetchIntoClone(
   });
   return result.exitCode === 0 ? undefined : gitComplaint(result);
 }
+
+/** Pushes a branch of the user's own clone, with the user's own credentials. */
+export async function pushToOrigin(dir: string, branch: string): Promise<void> {
+  const result = await tryGit(['push', '--quiet', 'origin', `refs/heads/${branch}:refs/heads/${branch}`], { cwd: dir });
+  if (result.exitCode === 0) return;
+  throw new ForgeError(
+    `Could not push ${branch}: ${gitComplaint(result)}`,
+    `The branch is safe here; run \`git push origin ${branch}\`.`,
+  );
+}

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ForgeError } from './errors.js';
+import WASM_MODULES from './wasm.json' with { type: 'json' };
 
 const here = dirname(fileURLToPath(import.meta.url));
 
@@ -17,13 +18,6 @@ export function packageFile(path: string): string {
   }
   return join(root, path);
 }
-
-const WASM_MODULES = {
-  runtime: 'web-tree-sitter/web-tree-sitter.wasm',
-  javascript: '@vscode/tree-sitter-wasm/wasm/tree-sitter-javascript.wasm',
-  typescript: '@vscode/tree-sitter-wasm/wasm/tree-sitter-typescript.wasm',
-  tsx: '@vscode/tree-sitter-wasm/wasm/tree-sitter-tsx.wasm',
-} as const;
 
 export type WasmName = keyof typeof WASM_MODULES;
 

@@ -18,3 +18,13 @@ export function describeError(error: unknown): string {
   if (error instanceof ForgeError) return `${error.message} ${error.fix}`;
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Whatever was thrown, as an error with a way forward. A fault of our own must not read as a verdict. */
+export function asForgeError(error: unknown): ForgeError {
+  if (error instanceof ForgeError) return error;
+  const isSystemError = typeof error === 'object' && error !== null && 'syscall' in error;
+  const fix = isSystemError
+    ? 'Mend that, then try again.'
+    : 'This is a fault in Forgegate. Please report it; FORGEGATE_DEBUG=1 shows where it arose.';
+  return new ForgeError(describeError(error), fix, { cause: error });
+}

@@ -1,0 +1,80 @@
+import { TestBench } from '../forge/facts/bench.js';
+import type { Range } from '../forge/facts/change.js';
+import { check } from '../forge/gates/check.js';
+import { findBase, requireHead } from '../forge/git/base.js';
+import { currentBranch, writeScratchCommit } from '../forge/git/history.js';
+import { Repository } from '../forge/git/repository.js';
+import { treeOf } from '../forge/git/trees.js';
+import { snapshotWorkTree } from '../forge/git/worktree.js';
+import { ForgeError } from '../forge/model/errors.js';
+import type { CheckEvent } from '../forge/model/events.js';
+import type { GateName } from '../forge/model/rules.js';
+import { EXIT_CODES, type Verdict } from '../forge/model/verdict.js';
+import { findingsOf } from '../forge/report/headline.js';
+import { progressText } from '../forge/report/progress.js';
+import { verdictText } from '../forge/report/terminal.js';
+import { hostRunner } from '../forge/sandbox/host.js';
+import { printJson, type Terminal } from './terminal.js';
+
+interface CheckOptions {
+  base?: string;
+  head?: boolean;
+  strict?: boolean;
+  gate?: GateName[];
+  waive?: string[];
+  json?: boolean;
+}
+
+export async function checkCommand(options: CheckOptions, terminal: Terminal): Promise<number> {
+  const verdict = await checkFolder(options, terminal);
+  const findings = findingsOf(verdict);
+  for (const id of options.waive ?? []) {
+    const finding = findings.find((candidate) => candidate.id === id);
+    if (finding === undefined)
+      terminal.err(`No finding has the id ${id}. A waiver lapses when what it was about changes.\n`);
+    else if (finding.waivedBy === undefined) terminal.err(`${id} is ${finding.rule}, which cannot be waived.\n`);
+  }
+  if (options.json) printJson(terminal, verdict);
+  else if (verdict.error !== undefined && findings.length === 0)
+    throw new ForgeError(verdict.error.message, verdict.error.fix);
+  else terminal.out(verdictText(verdict, terminal.paint));
+  return EXIT_CODES[verdict.verdict];
+}
+
+export async function checkFolder(options: CheckOptions, terminal: Terminal): Promise<Verdict> {
+  const repo = await Repository.open(terminal.cwd);
+  try {
+    const commit = await requireHead(repo);
+    const base = await findBase(repo, options.base);
+    const head = options.head ? { head: commit } : await workingTree(repo, commit);
+    // The heading waits for the first command, so that an error in the set-up is the only thing printed.
+    let heading = `Checking ${head.headIs === undefined ? 'HEAD' : 'the working tree'} against ${base.name}\n`;
+    const onEvent = (event: CheckEvent): void => {
+      terminal.err(heading + progressText(event, terminal.paint));
+      heading = '';
+    };
+    const bench = new TestBench(
+      repo,
+      { runner: hostRunner(terminal.env), onEvent, signal: terminal.signal },
+      repo.workTree,
+    );
+    const verdict = await check(repo, bench, {
+      base: base.commit,
+      ...head,
+      branch: await currentBranch(repo),
+      strict: options.strict,
+      gates: options.gate,
+      waivers: options.waive?.map((id) => ({ id, by: '--waive' })),
+    });
+    if (heading === '') terminal.err('\n');
+    return verdict;
+  } finally {
+    await repo.close();
+  }
+}
+
+async function workingTree(repo: Repository, commit: string): Promise<Omit<Range, 'base'>> {
+  const tree = await snapshotWorkTree(repo, repo.workTree as string);
+  if (tree === (await treeOf(repo, commit))) return { head: commit };
+  return { head: await writeScratchCommit(repo, tree, [commit]), headIs: 'uncommitted' };
+}

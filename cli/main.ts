@@ -1,0 +1,29 @@
+#!/usr/bin/env node
+import { constants } from 'node:os';
+import { paintFor } from '../forge/report/paint.js';
+import { runCli } from './program.js';
+
+const interrupt = new AbortController();
+let interruptedWith: number | undefined;
+for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+  process.on(name, () => {
+    // The first signal lets a command stop its children and clean up. A second does not wait for that.
+    if (interruptedWith !== undefined) process.exit(interruptedWith);
+    interruptedWith = 128 + constants.signals[name];
+    interrupt.abort();
+  });
+}
+for (const stream of [process.stdout, process.stderr]) {
+  // A reader that has gone away, such as `head`, must not turn a verdict into a crash.
+  stream.on('error', () => {});
+}
+
+const code = await runCli(process.argv.slice(2), {
+  cwd: process.cwd(),
+  env: process.env,
+  out: (text) => process.stdout.write(text),
+  err: (text) => process.stderr.write(text),
+  paint: paintFor(process.stdout, process.env),
+  signal: interrupt.signal,
+});
+process.exitCode = code ?? interruptedWith;

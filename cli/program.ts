@@ -1,0 +1,136 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { packageFile } from '../forge/model/assets.js';
+import { asForgeError } from '../forge/model/errors.js';
+import { GATE_NAMES } from '../forge/model/rules.js';
+import { EXIT_CODES, errorVerdict } from '../forge/model/verdict.js';
+import { plainText } from '../forge/report/escape.js';
+import { printJson, type Terminal } from './terminal.js';
+
+/** Runs one command line and gives its exit code, or `undefined` when it was interrupted. */
+export async function runCli(args: readonly string[], terminal: Terminal): Promise<number | undefined> {
+  let code = 0;
+  const program = buildProgram(terminal, async (result) => {
+    code = await result;
+  });
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return code;
+  } catch (thrown) {
+    if (terminal.signal.aborted) return undefined;
+    if (thrown instanceof CommanderError && thrown.exitCode === 0) return 0;
+    const error =
+      thrown instanceof CommanderError
+        ? { message: thrown.message, fix: 'See `forgegate --help`.' }
+        : asForgeError(thrown);
+    if (args[0] === 'check' && args.includes('--json'))
+      printJson(terminal, errorVerdict(error, args.includes('--strict')));
+    if (!(thrown instanceof CommanderError))
+      terminal.err(`forgegate: ${plainText(error.message).trimEnd()}\n${plainText(error.fix)}\n`);
+    if (terminal.env.FORGEGATE_DEBUG && thrown instanceof Error) terminal.err(`${thrown.stack}\n`);
+    return EXIT_CODES.error;
+  }
+}
+
+/** Each command is loaded when it is asked for, so that none pays for another's libraries at start-up. */
+function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => Promise<void>): Command {
+  const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string };
+  const program = new Command('forgegate')
+    .description("Makes a coding agent's pull request carry proof, and re-checks that proof.")
+    .version(version)
+    .addHelpText('after', '\nExit codes: 0 pass, 1 a gate failed or a run stopped, 2 could not decide.')
+    .exitOverride()
+    .configureOutput({ writeOut: terminal.out, writeErr: terminal.err });
+
+  program
+    .command('check')
+    .description('judge the working tree against its base branch')
+    .option('--base <ref>', 'the base branch (default: origin/HEAD, main or master)')
+    .option('--head', 'judge the last commit, not the working tree')
+    .option('--strict', 'make judgement calls block')
+    .option('--gate <name>', `run only this gate; repeatable (${GATE_NAMES.join(', ')})`, listOf(gateName))
+    .option('--waive <id>', 'waive a judgement call by its id; repeatable', listOf(findingId))
+    .option('--json', 'print the verdict as JSON')
+    .action(async (options) => finish((await import('./check.js')).checkCommand(options, terminal)));
+
+  program
+    .command('run')
+    .description('take a task through the pipeline, and leave its branch here')
+    .argument('[task]', 'what to do, in words')
+    .option('--issue <number>', "take the task from an issue of origin's", wholeNumber(1))
+    .option('--base <branch>', 'the local branch to start from (default: the current one)')
+    .option('--model <[role=]model>', 'such as anthropic/ID or reviewer=openai/ID; repeatable', listOf(String))
+    .option('--max-steps <number>', 'model calls for each stage', wholeNumber(1))
+    .option('--max-tokens <number>', 'tokens for each stage', wholeNumber(1))
+    .option('--no-sandbox', "let the model's commands run as you, with your files and network")
+    .option('--push', 'push the branch to origin')
+    .option('--json', 'print the result as JSON')
+    .action(async (task, options) => finish((await import('./run.js')).runCommand(task, options, terminal)));
+
+  program
+    .command('demo')
+    .description('see the whole story on a bundled project, with no key or network')
+    .option('--dir <folder>', 'where to leave the repository (default: a new temporary folder)')
+    .action(async (options) => finish((await import('./demo/demo.js')).demoCommand(options, terminal)));
+
+  program
+    .command('serve')
+    .description('run the GitHub App')
+    .option('--port <number>', 'default: PORT, or 3000', wholeNumber(0))
+    .option('--host <address>', 'default: HOST, or 127.0.0.1')
+    .option('--data-dir <folder>', 'where the database and the credentials are kept')
+    .option('--no-sandbox', "let runs' commands read this server's files and secrets")
+    .action(async (options) => finish((await import('./serve.js')).serveCommand(options, terminal)));
+
+  program
+    .command('init')
+    .description('write the policy, the public keys and the workflow')
+    .option('--action <owner/repo@ref>', 'where the workflow finds the Action', actionReference)
+    .action(async (options) => finish((await import('./init.js')).initCommand(options, terminal)));
+
+  program
+    .command('verify')
+    .description("check merged runs' chains offline, and say which attested files are unchanged")
+    .argument('[run]', "a run's number or folder name (default: all)")
+    .option('--base <ref>', 'the branch whose policy lists the keys (default: as for check)')
+    .option('--json', 'print the result as JSON')
+    .action(async (run, options) => finish((await import('./verify.js')).verifyCommand(run, options, terminal)));
+
+  program
+    .command('inspect')
+    .description('show what Forgegate reads from a test report, a spec or a ledger')
+    .argument('<file>')
+    .option('--json', 'print it as JSON')
+    .action(async (file, options) => finish((await import('./inspect.js')).inspectCommand(file, options, terminal)));
+  return program;
+}
+
+function listOf(parse: (value: string) => string): (value: string, earlier?: string[]) => string[] {
+  return (value, earlier = []) => [...earlier, parse(value)];
+}
+
+function matching(value: string, fits: boolean, expected: string): string {
+  if (!fits) throw new InvalidArgumentError(`Expected ${expected}.`);
+  return value;
+}
+
+function gateName(value: string): string {
+  return matching(
+    value,
+    GATE_NAMES.some((name) => name === value),
+    `one of ${GATE_NAMES.join(', ')}`,
+  );
+}
+
+function findingId(value: string): string {
+  return matching(value, /^[0-9a-f]{20}$/.test(value), "a finding's id of 20 hex digits");
+}
+
+function actionReference(value: string): string {
+  return matching(value, /^[\w.-]+\/[\w./-]+@[\w./-]+$/.test(value), 'OWNER/REPO@REF');
+}
+
+function wholeNumber(least: number): (value: string) => number {
+  return (value) =>
+    Number(matching(value, /^\d{1,15}$/.test(value) && Number(value) >= least, `a whole number from ${least}`));
+}

@@ -1,0 +1,46 @@
+import type { Keyring } from '../forge/ledger/keys.js';
+import { ROLES, type Role } from '../forge/model/roles.js';
+
+export function keyLines(keyring: Keyring, roles: readonly Role[] = ROLES): string {
+  return roles.map((role) => `  - role: ${role}\n    key: ${keyring.signer(role).publicKey}\n`).join('');
+}
+
+export function policyTemplate(keyring: Keyring): string {
+  return `# Forgegate's policy. Pull requests are judged by the copy on their base branch.
+version: 1
+
+# The test command is the "test" script of package.json. For any other, name it and the JUnit XML that it writes:
+# test:
+#   command: pytest --junitxml=report.xml
+#   report: report.xml
+
+# Public keys. A run's evidence counts only when these have signed it.
+keys:
+${keyLines(keyring)}`;
+}
+
+export function workflowTemplate(action: string): string {
+  return `name: Forgegate
+
+on:
+  pull_request:
+
+# This job runs the pull request's tests, so it gets a read-only token and no secrets.
+permissions:
+  contents: read
+  pull-requests: read
+
+jobs:
+  forgegate:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: lts/*
+          package-manager-cache: false
+      - uses: ${action}
+`;
+}

@@ -1,0 +1,44 @@
+import { readFile } from 'node:fs/promises';
+import { ForgeError } from '../model/errors.js';
+import { isShallow, listCommits, mergeBase, resolveCommit } from './history.js';
+import { fetchIntoClone, type Remote } from './remote.js';
+import type { Repository } from './repository.js';
+import { shallowFile } from './trees.js';
+
+/** Most changes are a few commits from their base, so the whole history is the last resort. */
+const DEEPENINGS = ['--deepen=32', '--deepen=256', '--deepen=2048', '--unshallow'];
+
+/** Whether a shallow clone's cut hides any of the commits from `base` to `head`. */
+export async function isCutShort(repo: Repository, base: string, head: string): Promise<boolean> {
+  if (!(await isShallow(repo))) return false;
+  if ((await mergeBase(repo, base, head)) === undefined) return true;
+  const cuts = new Set((await readFile(await shallowFile(repo), 'utf8')).split('\n'));
+  return (await listCommits(repo, base, head)).some(({ id, parents }) => cuts.has(id) && parents.length > 0);
+}
+
+/** Fetches until the clone holds every commit from `base` to `head`. It only ever adds history. */
+export async function fetchRange(repo: Repository, remote: Remote, base: string, head: string): Promise<void> {
+  for (const deepening of DEEPENINGS) {
+    if (!(await isCutShort(repo, base, head))) break;
+    await fetch(repo, remote, [deepening], [head]);
+    await fetchCommit(repo, remote, base);
+    if (deepening !== DEEPENINGS[0] && (await isCutShort(repo, base, head)))
+      await fetch(repo, remote, [deepening], [base]);
+  }
+  await fetchCommit(repo, remote, base);
+}
+
+/** Fetches one commit if the clone lacks it. A depth would make a whole clone shallow, so only a shallow one gets it. */
+export async function fetchCommit(repo: Repository, remote: Remote, commit: string): Promise<void> {
+  if ((await resolveCommit(repo, commit)) !== undefined) return;
+  await fetch(repo, remote, (await isShallow(repo)) ? ['--depth=1'] : [], [commit]);
+}
+
+async function fetch(repo: Repository, remote: Remote, args: string[], commits: string[]): Promise<void> {
+  const complaint = await fetchIntoClone(repo.workTree as string, remote, args, commits);
+  if (complaint === undefined) return;
+  throw new ForgeError(
+    `Could not fetch the history of ${commits[0]}: ${complaint}`,
+    'Give the job `contents: read`, or check out with `fetch-depth: 0`.',
+  );
+}

@@ -1,0 +1,51 @@
+// Bundles the Action with all that it needs, into action/dist/ or the folder given.
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const outdir = resolve(process.argv[2] ?? join(root, 'action/dist'));
+if (existsSync(outdir) && readdirSync(outdir).length > 0 && !existsSync(join(outdir, 'main.js'))) {
+  throw new Error(`${outdir} holds something other than a bundle, and would be emptied. Give a new folder.`);
+}
+rmSync(outdir, { recursive: true, force: true });
+
+const { metafile } = await build({
+  absWorkingDir: root,
+  entryPoints: ['action/main.ts'],
+  outdir,
+  bundle: true,
+  splitting: true,
+  minify: true,
+  legalComments: 'none',
+  platform: 'node',
+  format: 'esm',
+  target: 'node20',
+  // Bundled CommonJS dependencies still call require for Node's own modules.
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+  metafile: true,
+  logLevel: 'warning',
+});
+writeFileSync(join(outdir, 'package.json'), '{ "type": "module" }\n');
+
+const wasm = Object.values(JSON.parse(readFileSync(join(root, 'forge/model/wasm.json'), 'utf8')));
+mkdirSync(join(outdir, 'wasm'));
+for (const specifier of wasm) {
+  copyFileSync(createRequire(import.meta.url).resolve(specifier), join(outdir, 'wasm', basename(specifier)));
+}
+
+// The bundle redistributes these packages, and their licences ask to go with them.
+const sources = [...Object.keys(metafile.inputs), ...wasm.map((specifier) => `node_modules/${specifier}`)];
+const packages = new Set(sources.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+const notices = [...packages].sort().map((dir) => {
+  const { name, version, license } = JSON.parse(readFileSync(join(root, dir, 'package.json'), 'utf8'));
+  const file = readdirSync(join(root, dir))
+    .sort()
+    .find((entry) => /^licen[cs]e/i.test(entry));
+  return `${name} ${version} (${license})\n\n${file ? readFileSync(join(root, dir, file), 'utf8').trim() : ''}\n`;
+});
+writeFileSync(join(outdir, 'LICENSES.txt'), notices.join('\n---\n\n'));

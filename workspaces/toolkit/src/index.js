@@ -1,0 +1,3 @@
+export { chunk } from './chunk.js';
+export { formatDuration, parseDuration } from './duration.js';
+export { slugify } from './slug.js';
