@@ -1,5 +1,5 @@
 import type { CommandResult } from '../sandbox/runner.js';
-import { copyBorrowed, refusedLinks } from './dependencies/copy.js';
+import { copyBorrowed, refusedLinks, writesIntoPackages } from './dependencies/copy.js';
 import type { Install } from './install.js';
 import type { TestPlan } from './plan.js';
 import { collectNamedReports, collectRunnerReports, deleteReports } from './reports/collect.js';
@@ -18,10 +18,12 @@ export async function runTests(
 ): Promise<TestRun> {
   if (install.failure !== undefined) return install.failure;
   const setup: Execution = { purpose: 'setup', checkout, readable: install.readable, timeoutMs: plan.timeoutMs };
-  const run = await setUpAndTest(plan, setup, context);
-  if (!needsCopy(run, setup)) return run;
+  if (install.readable.length === 0 || !writesIntoPackages(plan.test)) {
+    const run = await setUpAndTest(plan, setup, context);
+    if (!needsCopy(run, setup)) return run;
+  }
 
-  const text = 'A tool refused packages that lie outside the checkout, so the reused install is copied into it.';
+  const text = 'A tool cannot work with linked packages, so the reused install is copied into it.';
   context.onEvent({ type: 'notice', text });
   await copyBorrowed(checkout.dir, install.readable);
   return setUpAndTest(plan, { ...setup, readable: [] }, context);

@@ -74,6 +74,21 @@ describeWith(['corepack'], 'real package managers', () => {
 });
 
 describeWith(['bwrap', 'corepack'], 'in the sandbox', () => {
+  test('a tool that writes inside a borrowed package gets a copy of it', async () => {
+    const files = {
+      ...manifest({ scripts: { test: 'node --test' }, dependencies: { dep: '1' } }),
+      'a.test.js': nodeTestFile("require('dep'); test('a', () => {});"),
+    };
+    const donor = checkoutOf({
+      ...files,
+      'node_modules/dep/package.json': '{"version":"1.0.0"}',
+      'node_modules/dep/index.js': "require('node:fs').writeFileSync(__dirname + '/cache', '');",
+    }).dir;
+    const run = await planAndRun(files, { runner: await openSandbox(), donors: [donor] });
+    expect(outcomes(run)).toEqual(['passed: a']);
+    expect(readdirSync(join(donor, 'node_modules/dep'))).not.toContain('cache');
+  });
+
   test.each([
     ['npm@10.9.0', '1.0.0'],
     ['pnpm@10.28.0', 'workspace:*'],

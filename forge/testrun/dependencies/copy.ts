@@ -3,16 +3,27 @@ import { cp } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { isInside, listFolder } from '../disk.js';
 import { foldersUpFrom } from '../project.js';
+import type { Program } from '../scripts/program.js';
 import type { TestRun } from '../types.js';
 
 /** How Vite, TypeScript and Turbopack complain about a package whose real path is outside the project. */
 const REFUSAL =
   /\/@fs|outside of Vite serving allow list|Denied ID|error TS(2742|2883)|points out of the filesystem root/;
 
+/** The sandbox stopped a tool that writes inside a package. */
+const READ_ONLY = /EROFS.*node_modules/;
+
+/** Vitest's type check keeps a cache inside Vitest's own folder. */
+export function writesIntoPackages({ runners }: Program): boolean {
+  return runners.some(({ runner, command }) => runner === 'Vitest' && command.includes('--typecheck'));
+}
+
 export function refusedLinks({ exitCode, output, report }: TestRun): boolean {
   return (
     exitCode !== 0 &&
-    [output, ...(report?.suiteErrors ?? []).map(({ message }) => message)].some((text) => REFUSAL.test(text))
+    [output, ...(report?.suiteErrors ?? []).map(({ message }) => message)].some(
+      (text) => REFUSAL.test(text) || READ_ONLY.test(text),
+    )
   );
 }
 

@@ -6,6 +6,7 @@ import { REPORT_FILE } from './runner.js';
  */
 export const NODE_REPORTER = `import { openSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { Transform } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 
@@ -43,9 +44,17 @@ function describe(type, data) {
   };
 }
 
-export default async function* (source) {
-  const events = [];
-  for await (const { type, data } of source) if (KEPT.has(type)) events.push(describe(type, data));
-  if (report !== undefined) writeFileSync(report, JSON.stringify(events));
-}
+// A stream, not a generator: with --test-force-exit, Node 20 exits before a generator has caught up.
+const events = [];
+export default new Transform({
+  writableObjectMode: true,
+  transform({ type, data }, _, done) {
+    if (KEPT.has(type)) events.push(describe(type, data));
+    done();
+  },
+  flush(done) {
+    if (report !== undefined) writeFileSync(report, JSON.stringify(events));
+    done();
+  },
+});
 `;

@@ -104,6 +104,19 @@ test.each([
   expect(readFileSync(join(result.checkout.dir, 'out.txt'), 'utf8')).toContain('ok 1 - a');
 });
 
+test('a forced exit waits for the report', async () => {
+  const result = await run('node --test --test-force-exit', {
+    'a.test.js': "test('a', () => { setInterval(() => {}, 1000); });",
+  });
+  expect(outcomes(result)).toEqual(['passed: a']);
+});
+
+test("the reporter stays out of the project's coverage", async () => {
+  const result = await run('node --experimental-test-coverage a.js', { 'a.js': "test('a', () => {});" });
+  expect(result.output).toContain('coverage report');
+  expect(result.output).not.toContain('reporter.mjs');
+});
+
 test('a file that is run directly reports the tests that it loads', async () => {
   const result = await planAndRun({
     ...manifest({ scripts: { test: 'node test/setup.js && node test/index.js' } }),

@@ -6,7 +6,8 @@ import { nodeOperandIndex } from './node-command.js';
 import { NODE_REPORTER } from './node-reporter.js';
 import { REPORT_FOLDER, type RunnerContext, type TestRunner } from './runner.js';
 
-const REPORTER_FILE = 'node-reporter.mjs';
+/** Under node_modules, so that it never counts towards a coverage floor. */
+const REPORTER_FILE = 'node_modules/reporter.mjs';
 const IMPORTS_NODE_TEST = /(\bfrom|\b(require|import)\s*\()\s*['"]node:test['"]/;
 const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
 const TO_STDOUT = '--test-reporter-destination=stdout';
@@ -24,7 +25,8 @@ export const nodeTest: TestRunner = {
     const ours = [
       ...completeReporters(`${context.surroundings} ${joinWords(options)}`),
       source(`--test-reporter="file://$${SCRATCH}/${REPORTER_FILE}?"${REPORT_FOLDER}`),
-      literal(TO_STDOUT),
+      // With a shared destination, `--test-force-exit` would wait for only one of the reporters.
+      source(`--test-reporter-destination=${REPORT_FOLDER}/unused`),
     ];
     const kept = options.filter((word) => word.value !== '--watch');
     const end = kept.at(-1)?.value === '--' ? kept.length - 1 : kept.length;

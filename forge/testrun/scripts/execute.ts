@@ -1,5 +1,5 @@
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import type { CommandEvent } from '../../model/events.js';
 import type { CommandResult } from '../../sandbox/runner.js';
 import { isInside, readText } from '../disk.js';
@@ -42,7 +42,10 @@ export async function execute(
   for (const [number, use] of program.runners.entries()) {
     const runner: TestRunner = RUNNERS[use.runner];
     const files = runner.supportFiles?.({ dir: join(checkout.dir, use.dir), number }) ?? {};
-    for (const [name, text] of Object.entries(files)) writeFileSync(join(scratch, name), text);
+    for (const [name, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(scratch, name)), { recursive: true });
+      writeFileSync(join(scratch, name), text);
+    }
   }
   const restore = pinScripts(program, checkout);
   const shell = program.scripts[program.entry]?.shell ?? 'sh';
