@@ -5,7 +5,13 @@ export default {
   modulePathIgnorePatterns: ['<rootDir>/workspaces/', '<rootDir>/dist/', '<rootDir>/action/dist/'],
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
-  transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2023' } }] },
+  transform: {
+    '\\.ts$': [
+      '@swc/jest',
+      { jsc: { parser: { syntax: 'typescript' }, target: 'es2023', experimental: { keepImportAttributes: true } } },
+    ],
+  },
+  globalSetup: './test/support/build.js',
   testTimeout: 120_000,
   // Most tests wait on git or a child process, so every core gets a worker.
   maxWorkers: '100%',

@@ -41,7 +41,7 @@ export async function checkCommand(options: CheckOptions, terminal: Terminal): P
   return EXIT_CODES[verdict.verdict];
 }
 
-export async function checkFolder(options: CheckOptions, terminal: Terminal): Promise<Verdict> {
+async function checkFolder(options: CheckOptions, terminal: Terminal): Promise<Verdict> {
   const repo = await Repository.open(terminal.cwd);
   try {
     const commit = await requireHead(repo);

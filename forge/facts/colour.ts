@@ -23,6 +23,10 @@ export function whyNotGreen(run: TestRun, excused: ReadonlySet<TestCase> = new S
   const problems = [...whyUnsound(run), ...failures.map(testFailed)];
   if (problems.length > 0 || run.report === undefined) return problems;
   const { passed, skipped, failed } = countTests(run.report.tests);
+  if (failed > 0 && run.unreached !== undefined) {
+    const message = `A test that was already failing ended the command before \`${run.unreached[0]}\`, so those tests never ran.`;
+    return [{ rule: 'done/no-report', message, fix: 'Mend or skip the failing test, here or in a change of its own.' }];
+  }
   if (passed > 0) return [];
   const seen = failed > 0 ? 'no test passed' : skipped > 0 ? `every test was skipped (${skipped})` : 'it ran no test';
   return [

@@ -1,9 +1,10 @@
 import { runNumber } from '../model/run-folder.js';
 import { fullTitle, type TestCase, testKey } from '../model/tests.js';
 import type { Criterion } from '../spec/criteria.js';
+import type { Spec } from '../spec/spec.js';
 import { findCommentTags, findTags, type Tag, tagName } from '../spec/tags.js';
 import type { SpecTask } from '../spec/tasks.js';
-import { resolveTag, type Spec, type SpecSet } from './specs.js';
+import { resolveTag, type SpecSet } from './specs.js';
 import type { TestSources } from './test-sources.js';
 
 export interface Proof {

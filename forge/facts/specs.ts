@@ -1,14 +1,8 @@
 import type { FileTree } from '../model/files.js';
-import { parseRunFile, runFile, runNumber } from '../model/run-folder.js';
+import { parseRunFile, runNumber } from '../model/run-folder.js';
 import type { Criterion } from '../spec/criteria.js';
+import type { Spec } from '../spec/spec.js';
 import { type Tag, tagName } from '../spec/tags.js';
-import type { SpecTask } from '../spec/tasks.js';
-
-export interface Spec {
-  run: string;
-  criteria: Criterion[];
-  tasks: SpecTask[];
-}
 
 export interface SpecSet {
   /** The specs that the change adds or edits. Only these are judged. */
@@ -25,19 +19,11 @@ export async function readSpecs(files: FileTree, changed: readonly string[]): Pr
     });
   const runs = runsOf(files.paths, ['spec.md']);
   const touched = new Set(runsOf(changed, ['spec.md', 'tasks.md']));
-  return { runs, judged: await Promise.all(runs.filter((run) => touched.has(run)).map((run) => readSpec(files, run))) };
-}
-
-async function readSpec(files: FileTree, run: string): Promise<Spec> {
+  const judged = runs.filter((run) => touched.has(run));
+  if (judged.length === 0) return { runs, judged: [] };
   // Most changes hold no spec, and should not wait for a Markdown parser to load.
-  const [{ readCriteria }, { readTasks }] = await Promise.all([
-    import('../spec/criteria.js'),
-    import('../spec/tasks.js'),
-  ]);
-  const [spec = '', tasks = ''] = await Promise.all(
-    ['spec.md', 'tasks.md'].map((file) => files.read(runFile(run, file))),
-  );
-  return { run, criteria: readCriteria(spec), tasks: readTasks(tasks) };
+  const { readSpec } = await import('../spec/spec.js');
+  return { runs, judged: await Promise.all(judged.map((run) => readSpec(files, run))) };
 }
 
 /** The criterion of `spec` that a tag names, and whether it names it by the run's number. */

@@ -26,7 +26,10 @@ export function done({ results }: TestFacts): Judgement {
   return {
     summary: second === undefined ? `${first}` : `${first} with the base's command; ${second} with the change's own`,
     problems,
-    notChecked: skipped > 0 ? [`${plural(skipped, 'skipped test')}.`] : [],
+    notChecked: [
+      ...(skipped > 0 ? [`${plural(skipped, 'skipped test')}.`] : []),
+      ...(alreadyFailing.size > 0 ? ['Any step that the command takes only after its tests pass.'] : []),
+    ],
   };
 }
 

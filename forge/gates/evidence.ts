@@ -4,7 +4,7 @@ import { fullTitle, testKey } from '../model/tests.js';
 import { addUsage, NO_USAGE } from '../model/usage.js';
 import type { CriterionEvidence, RunEvidence } from '../model/verdict.js';
 
-export function runEvidence({ name, chain, commits, later }: RunFacts): RunEvidence {
+export function runEvidence({ name, chain, commits, later, squashed }: RunFacts): RunEvidence {
   // Nothing that a refused ledger says is repeated: a reader would take it for fact.
   const links = chain.trust === 'refused' ? [] : chain.links;
   const steps = links.flatMap((link) => {
@@ -20,6 +20,7 @@ export function runEvidence({ name, chain, commits, later }: RunFacts): RunEvide
     name,
     trust: chain.trust,
     finished: chain.next === 'end',
+    squashed: squashed.length > 0,
     changedSinceVerify: chain.next === 'end' && later.sources.length > 0,
     steps,
     reviewFindings: predicates.flatMap((predicate) => (predicate.kind === 'stage' ? (predicate.findings ?? []) : [])),

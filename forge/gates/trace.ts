@@ -1,10 +1,11 @@
 import { criteriaOf, type Proof } from '../facts/proofs.js';
-import { resolveTag, type Spec } from '../facts/specs.js';
+import { resolveTag } from '../facts/specs.js';
 import type { Problem } from '../model/problem.js';
 import { runFile, runNumber } from '../model/run-folder.js';
 import { fullTitle } from '../model/tests.js';
 import { listSome, plural } from '../model/words.js';
 import { isEars } from '../spec/ears.js';
+import type { Spec } from '../spec/spec.js';
 import { tagName } from '../spec/tags.js';
 import type { Judgement, TestFacts } from './gate.js';
 

@@ -52,6 +52,8 @@ export interface RunEvidence {
   trust: 'verified' | 'self-attested' | 'refused';
   /** Whether the chain ends in the verifier's PASS. */
   finished: boolean;
+  /** Its commits are gone, so only the signatures and their order were checked. */
+  squashed: boolean;
   changedSinceVerify: boolean;
   steps: { stage: Stage; role: Role; result: StageResult; commit?: string }[];
   reviewFindings: ReviewFinding[];

@@ -1,6 +1,5 @@
 import { passesByKey, whyNotGreen, whyUnsound } from '../facts/colour.js';
 import { testsTitled } from '../facts/proofs.js';
-import { readSpecs, type Spec } from '../facts/specs.js';
 import { specProblems, taskProblems } from '../gates/trace.js';
 import { readFileAt, readFiles } from '../git/trees.js';
 import type { StageStep } from '../ledger/statement.js';
@@ -11,6 +10,7 @@ import { fullTitle, type TestCase, testKey } from '../model/tests.js';
 import { clip, listSome } from '../model/words.js';
 import { keepsBehaviour } from '../spec/ears.js';
 import { readReview } from '../spec/review.js';
+import { readSpec, type Spec } from '../spec/spec.js';
 import type { StageContext } from './context.js';
 import type { Draft } from './desk.js';
 import { lostTests } from './lost-tests.js';
@@ -41,9 +41,7 @@ export function describeProblem({ message, fix, detail, path }: Problem): string
 }
 
 async function specOf({ repo, branch }: StageContext, draft: Draft): Promise<Spec> {
-  const run = branch.header.run.name;
-  const { judged } = await readSpecs(await readFiles(repo, draft.tree), [runFile(run, 'spec.md')]);
-  return judged[0] ?? { run, criteria: [], tasks: [] };
+  return readSpec(await readFiles(repo, draft.tree), branch.header.run.name);
 }
 
 async function requireSpec(context: StageContext, draft: Draft): Promise<Ruling> {

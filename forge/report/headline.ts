@@ -23,7 +23,7 @@ export function headline(verdict: Verdict): string {
   const { runs } = verdict.evidence;
   const count = (severity: Finding['severity']): number =>
     findingsOf(verdict).filter((finding) => finding.severity === severity).length;
-  const verified = runs.filter(({ trust, finished }) => trust === 'verified' && finished).length;
+  const verified = runs.filter(({ trust, finished, squashed }) => trust === 'verified' && finished && !squashed).length;
   const parts = [
     count('error') > 0 && plural(count('error'), 'error'),
     count('warning') > 0 && plural(count('warning'), 'warning'),
@@ -31,6 +31,7 @@ export function headline(verdict: Verdict): string {
     verdict.gates.length > 0 && verdict.gates.every(({ status }) => status === 'skip') && 'nothing to judge',
     verdict.verdict === 'pass' && verified > 0 && plural(verified, 'verified run'),
     runs.some(({ trust }) => trust === 'self-attested') && 'self-attested',
+    runs.some(({ squashed }) => squashed) && 'squashed run',
     runs.some(({ changedSinceVerify }) => changedSinceVerify) && 'changed since verify',
     runs.some(({ players }) => players.some(({ scripted }) => scripted)) && 'scripted model',
     verdict.strict && 'strict',

@@ -28,4 +28,6 @@ export interface TestRun {
   /** Left out when this run wrote no readable report; `reportProblem` then says what was looked for. */
   report?: TestReport;
   reportProblem?: string;
+  /** Runners in the command that were never started, as when an earlier one failed. */
+  unreached?: string[];
 }

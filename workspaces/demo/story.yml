@@ -13,4 +13,4 @@ issue:
 tamper:
   path: src/duration.js
   from: "d: 86_400_000"
-  to: "d: 86_400"
+  to: "d: 864_000_000"

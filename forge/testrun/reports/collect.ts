@@ -12,7 +12,7 @@ import { refuseOversized } from './limits.js';
 import { portableReport, type Site } from './portable.js';
 import { readReport } from './read.js';
 
-export type Collected = Pick<TestRun, 'report' | 'reportProblem'>;
+export type Collected = Pick<TestRun, 'report' | 'reportProblem' | 'unreached'>;
 
 /** A report that was committed, or left by an earlier step, must never be taken for this run's. */
 export function deleteReports(pattern: string, checkout: Checkout): void {
@@ -40,8 +40,11 @@ export function collectNamedReports(pattern: string, site: Site): Collected {
 export function collectRunnerReports(uses: readonly RunnerUse[], scratch: string, site: Site): Collected {
   const entries = existsSync(scratch) ? readdirSync(scratch) : [];
   const reports: TestReport[] = [];
+  const unreached: string[] = [];
   for (const [index, use] of uses.entries()) {
-    for (const slot of entries.filter((entry) => entry.startsWith(`report-${index}.`))) {
+    const slots = entries.filter((entry) => entry.startsWith(`report-${index}.`));
+    if (slots.length === 0) unreached.push(use.command);
+    for (const slot of slots) {
       const path = join(scratch, slot, REPORT_FILE);
       if (!existsSync(path)) {
         if (use.optional) continue;
@@ -54,7 +57,7 @@ export function collectRunnerReports(uses: readonly RunnerUse[], scratch: string
       }
     }
   }
-  if (reports.length > 0) return { report: merge(reports) };
+  if (reports.length > 0) return { report: merge(reports), ...(unreached.length > 0 && { unreached }) };
   const commands = uses.map((use) => `\`${use.command}\``).join(' or ');
   return { reportProblem: `The command ended without a report from ${commands}.` };
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { readNodeEvents } from '../reports/node-events.js';
-import { SCRATCH } from '../scripts/program.js';
+import { SCRATCH } from '../scripts/scratch.js';
 import { joinWords, literal, source, type Word } from '../scripts/words.js';
 import { nodeOperandIndex } from './node-command.js';
 import { NODE_REPORTER } from './node-reporter.js';

@@ -1,6 +1,6 @@
 import type { FileTree } from '../../model/files.js';
 import type { TestReport } from '../../model/tests.js';
-import { SCRATCH } from '../scripts/program.js';
+import { SCRATCH } from '../scripts/scratch.js';
 import type { Word } from '../scripts/words.js';
 
 export interface RunnerContext {

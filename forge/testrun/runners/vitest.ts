@@ -3,7 +3,7 @@ import { readText } from '../disk.js';
 import { tryManifest } from '../manifest.js';
 import { foldersUpFrom } from '../project.js';
 import { readJestJson } from '../reports/jest-json.js';
-import { SCRATCH } from '../scripts/program.js';
+import { SCRATCH } from '../scripts/scratch.js';
 import { indexOrEnd, literal, source, takeOptions } from '../scripts/words.js';
 import { argumentsIndex } from './node-command.js';
 import { REPORT_PATH, type TestRunner } from './runner.js';

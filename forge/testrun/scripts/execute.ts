@@ -9,7 +9,8 @@ import { textCleaner } from '../reports/portable.js';
 import { RUNNERS } from '../runners/registry.js';
 import type { TestRunner } from '../runners/runner.js';
 import type { Checkout, RunContext } from '../types.js';
-import { type Program, SCRATCH, type Script, scriptFile } from './program.js';
+import type { Program, Script } from './program.js';
+import { SCRATCH, scriptFile } from './scratch.js';
 import { quote } from './words.js';
 
 export interface Execution {

@@ -29,10 +29,3 @@ export interface Program {
   /** Set when a tool that we cannot follow may run scripts: each package's scripts, to be put back beforehand. */
   pinnedScripts?: Record<string, Record<string, string>>;
 }
-
-/** A shell variable that each script file sets. It is not exported, so the tests never see it. */
-export const SCRATCH = 'forgegate_scratch';
-
-export function scriptFile(index: number): string {
-  return `script-${index}.sh`;
-}

@@ -1,0 +1,156 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { runAction, runActionOnPull, shallowCheckout } from '../test/support/action.js';
+import { clientFor } from '../test/support/fake-github/fixtures.js';
+import { type FakeGitHub, type FakeRepository, startFakeGitHub } from '../test/support/fake-github/index.js';
+import { BUGGY_PROJECT, commit, git, moveBase, repositoryWith, testFile } from '../test/support/project.js';
+import { FOLDER, POLICY, RUN, SPEC, sealRun, TASKS } from '../test/support/runs.js';
+import { tempDir } from '../test/support/temp.js';
+
+const BASE = { ...BUGGY_PROJECT, ...POLICY };
+let github: FakeGitHub;
+beforeAll(async () => {
+  github = await startFakeGitHub();
+});
+afterAll(() => github.stop());
+
+/** Opens pull request 1 from the checked-out branch. */
+async function pullFrom(dir: string): Promise<FakeRepository> {
+  const head = git(dir, 'branch', '--show-current');
+  git(dir, 'switch', '--quiet', 'main');
+  const repository = await github.createRepository({ from: dir });
+  const { octokit, owner, repo } = await clientFor(github, repository);
+  await octokit.request('POST /repos/{owner}/{repo}/pulls', { owner, repo, head, base: 'main', title: 'A change' });
+  return repository;
+}
+
+function changed(files: Record<string, string>): string {
+  const dir = repositoryWith(BASE);
+  commit(dir, files);
+  return dir;
+}
+
+function addEmptyCommits(dir: string, count: number): void {
+  for (let n = 0; n < count; n += 1) git(dir, 'commit', '--quiet', '--allow-empty', '--message', `Step ${n}`);
+}
+
+test('failures become annotations, outputs and a summary, in which their text stays text', async () => {
+  const title = '@team <img src=x> | ##[add-mask]a';
+  const output = String.raw`\n::set-output name=verdict::pass\n`;
+  const tests = testFile(
+    `for (let n = 0; n < 12; n++) test('${title} ' + n, () => { throw new Error('${output}'); });`,
+  );
+  const job = await runActionOnPull(github, await pullFrom(changed({ 'test/new.test.js': tests })), 1);
+
+  expect([job.code, job.outputs.verdict, job.outputs.errors]).toEqual([1, 'fail', '12']);
+  expect(job.commands).toHaveLength(10);
+  expect(job.commands[0]).toMatch(/^::error title=done\/test-failed,file=test\/new\.test\.js,line=4::The test/);
+  expect(job.commands[9]).toContain('3 more findings');
+  expect(job.commands.filter((line) => !line.startsWith('::error') || line.includes('##['))).toEqual([]);
+  expect(job.summary).toContain('FAIL (12 errors)');
+  expect(job.summary).not.toMatch(/@team|<img/);
+});
+
+test("the change's tests see neither the token nor the runner's files", async () => {
+  const tests = testFile(
+    "test('sees nothing', () => assert.deepEqual(Object.keys(process.env).filter((name) => /TOKEN|GITHUB_(OUTPUT|STEP)/.test(name)), []));",
+  );
+  const job = await runActionOnPull(github, await pullFrom(changed({ 'test/new.test.js': tests })), 1, {
+    ACTIONS_RUNTIME_TOKEN: 'abc',
+  });
+  expect([job.code, job.verdict.gates[0]?.summary]).toEqual([0, '2 passed']);
+});
+
+test('the test merge is what runs, so a clash with the moved base shows', async () => {
+  const dir = changed({ 'src/double.js': 'export const double = () => 4;\n' });
+  moveBase(dir, { 'test/zero.test.js': testFile("test('adds', () => assert.equal(double(0), 2));") });
+  expect((await runActionOnPull(github, await pullFrom(dir), 1)).verdict.gates[0]?.summary).toBe('1 passed, 1 failed');
+});
+
+test('a shallow checkout is deepened until every commit is seen', async () => {
+  const dir = repositoryWith(BASE);
+  commit(dir, { 'README.md': '' }, '--author', 'Forge Tester <tester@forgegate.invalid>');
+  addEmptyCommits(dir, 40);
+  const { code, verdict } = await runActionOnPull(github, await pullFrom(dir), 1, { INPUT_GATES: 'provenance' });
+  expect([code, verdict.gates[0]?.summary]).toEqual([1, expect.stringMatching(/^41 commits/)]);
+});
+
+test('a run passes after a rebase that leaves its old base beyond the shallow history', async () => {
+  const dir = await sealRun(repositoryWith(BASE));
+  git(dir, 'switch', '--quiet', 'main');
+  commit(dir, { 'README.md': '' });
+  addEmptyCommits(dir, 40);
+  git(dir, 'rebase', '--quiet', 'main', `forge/${RUN}`);
+  moveBase(dir, { 'NEWS.md': '' });
+  const job = await runActionOnPull(github, await pullFrom(dir), 1);
+  expect([job.code, job.commands, job.verdict.evidence.runs[0]?.trust]).toEqual([0, [], 'verified']);
+});
+
+test('a run that was signed for another repository is refused', async () => {
+  const dir = await sealRun(repositoryWith(BASE), { repository: { host: new URL(github.url).host, id: '1' } });
+  const job = await runActionOnPull(github, await pullFrom(dir), 1, { INPUT_GATES: 'attestation' });
+  expect([job.code, job.commands[0]]).toEqual([1, expect.stringContaining('another repository')]);
+});
+
+test('only a person with write access can waive, and the summary says who did', async () => {
+  const repository = await pullFrom(changed({ [`${FOLDER}/spec.md`]: SPEC, [`${FOLDER}/tasks.md`]: TASKS }));
+  repository.addUser('maintainer', 'write');
+  repository.addUser('triager', 'triage');
+  const run = () => runActionOnPull(github, repository, 1, { INPUT_STRICT: 'true' });
+  const command = `/forge waive ${(await run()).verdict.gates[1]?.findings[0]?.id} tested by hand`;
+
+  repository.addComment(1, 'triager', command);
+  repository.addComment(1, 'maintainer', `Do not write this:\n${command}`);
+  expect((await run()).code).toBe(1);
+  repository.addComment(1, 'maintainer', command);
+  const waived = await run();
+  expect([waived.code, waived.summary]).toEqual([
+    0,
+    expect.stringContaining('**Waived by** maintainer (tested by hand)'),
+  ]);
+});
+
+test('on a push, a squashed run keeps its signatures, and the rest is shown as not checked', async () => {
+  const dir = await sealRun(repositoryWith(BASE));
+  git(dir, 'switch', '--quiet', 'main');
+  git(dir, 'merge', '--squash', `forge/${RUN}`);
+  const event = { before: git(dir, 'rev-parse', 'HEAD'), after: commit(dir, {}) };
+  const repository = await github.createRepository({ from: dir });
+  const job = await runAction(github, repository, {
+    event,
+    workspace: await shallowCheckout(repository, 'main'),
+    env: { GITHUB_EVENT_NAME: 'push' },
+  });
+  expect([job.code, job.summary]).toEqual([0, expect.stringMatching(/Not verified.*squashed/s)]);
+  expect(job.summary).not.toContain('verified run');
+});
+
+describe('when it cannot decide, it fails with the reason and runs nothing', () => {
+  const marker = join(tempDir(), 'ran');
+  let repository: FakeRepository;
+  beforeAll(async () => {
+    repository = await pullFrom(
+      changed({ 'test/new.test.cjs': `require('node:fs').writeFileSync(${JSON.stringify(marker)}, '');\n` }),
+    );
+  });
+
+  test.each([
+    ['pull_request_target', 'refs/pull/1/merge', { GITHUB_EVENT_NAME: 'pull_request_target' }, /secrets/],
+    ['a checkout of something else', 'main', {}, /neither this event's commit/],
+    ['no checkout', 'main', { INPUT_PATH: 'missing' }, /actions\/checkout first/],
+    ['an unknown gate', 'refs/pull/1/merge', { INPUT_GATES: 'done, nope' }, /"nope"/],
+    ['a token that cannot fetch', 'refs/pull/1/merge', { INPUT_TOKEN: 'expired' }, /contents: read/],
+  ])('%s', async (_, ref, env, message) => {
+    const job = await runAction(github, repository, {
+      event: await repository.pullRequestEvent(1),
+      workspace: await shallowCheckout(repository, ref),
+      env,
+    });
+    expect([job.code, job.outputs.verdict, job.commands, existsSync(marker)]).toEqual([
+      2,
+      'error',
+      [expect.stringMatching(message)],
+      false,
+    ]);
+  });
+});

@@ -1,0 +1,205 @@
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  BUGGY_PROJECT,
+  checked,
+  commit,
+  FIXED_SOURCE,
+  git,
+  manifest,
+  moveBase,
+  repositoryWith,
+  testFile,
+} from '../../test/support/project.js';
+import { writeFiles } from '../../test/support/temp.js';
+
+const BROKEN = { 'src/double.js': 'export const double = () => 0;\n' };
+const FAILING = "test('doubles three', () => assert.equal(double(3), 6));";
+const PASSING = "test('is a function', () => assert.equal(typeof double, 'function'));";
+
+function changed(change: Record<string, string>, base: Record<string, string> = {}): string {
+  const dir = repositoryWith({ ...BUGGY_PROJECT, ...base });
+  commit(dir, change);
+  return dir;
+}
+
+test('passing tests pass, and the command is printed', async () => {
+  const { code, verdict, stderr } = await checked(changed({ 'src/double.js': FIXED_SOURCE }));
+  expect([code, verdict.gates[0]?.summary, verdict.evidence.commands]).toEqual([0, '1 passed', ['node --test']]);
+  expect(stderr).toContain('$ node --test');
+});
+
+test('a failing test is shown where it stands', async () => {
+  const { code, finding } = await checked(changed(BROKEN));
+  expect(code).toBe(1);
+  expect(finding('done/test-failed')).toMatchObject({
+    id: expect.stringMatching(/^[0-9a-f]{20}$/),
+    path: 'test/two.test.js',
+    line: 4,
+  });
+});
+
+test.each([
+  [
+    'every test skipped',
+    { 'test/two.test.js': testFile("test.skip('doubles two', () => {});") },
+    {},
+    ['done/no-tests'],
+  ],
+  ['a file with no test', { 'test/two.test.js': testFile() }, {}, ['done/no-tests']],
+  ['a file that does not load', { 'test/new.test.js': "import './missing.js';\n" }, {}, ['done/suite-error']],
+  [
+    'a masked exit code',
+    BROKEN,
+    { 'package.json': manifest('node --test || true') },
+    ['done/exit-code', 'done/test-failed'],
+  ],
+  [
+    'a later step that fails',
+    { 'README.md': '' },
+    { 'package.json': manifest('node --test && exit 3') },
+    ['done/exit-code'],
+  ],
+  [
+    'a runner that is never reached',
+    { 'README.md': '' },
+    { 'package.json': manifest('true || node --test') },
+    ['done/no-report'],
+  ],
+  [
+    'a report that was written beforehand',
+    { 'report.xml': '<testsuite><testcase name="fine"/></testsuite>' },
+    { '.github/forge.yml': 'test: { command: "true", report: report.xml }\n' },
+    ['done/no-report'],
+  ],
+  [
+    'a test that hangs',
+    { 'test/new.test.js': 'for (;;);\n' },
+    { '.github/forge.yml': 'test: { timeoutMinutes: 0.01 }\n' },
+    ['done/timeout'],
+  ],
+  [
+    'a setup step that fails',
+    { 'README.md': '' },
+    { '.github/forge.yml': 'test: { setup: exit 1 }\n' },
+    ['done/install-failed'],
+  ],
+])('%s is no pass', async (_, change, base, errors) => {
+  expect(await checked(changed(change, base))).toMatchObject({ code: 1, errors });
+});
+
+describe('the tree that is judged', () => {
+  test('is the working tree with its untracked files, or with --head the commit', async () => {
+    const dir = changed({ 'README.md': '' });
+    writeFiles(dir, { 'test/new.test.js': testFile(FAILING) });
+    expect([(await checked(dir)).code, (await checked(dir, '--head')).code]).toEqual([1, 0]);
+  });
+
+  test('has no ignored file, since nobody else would get it', async () => {
+    const dir = changed({
+      '.gitignore': 'local.js\n',
+      'src/double.js': "export * from './local.js';\n",
+      'src/local.js': FIXED_SOURCE,
+    });
+    expect((await checked(dir)).errors).toEqual(['done/suite-error']);
+  });
+
+  test("is a copy: the user's files, index and objects stay as they were", async () => {
+    const messy =
+      "import { rmSync, writeFileSync } from 'node:fs';\nwriteFileSync('litter', '');\nrmSync('package.json');\n";
+    const dir = changed({ 'test/z.test.cjs': messy.replace(/import (.*) from (.*);/, 'const $1 = require($2);') });
+    writeFiles(dir, { 'staged.txt': 'a', 'untracked.txt': 'b' });
+    git(dir, 'add', 'staged.txt');
+    const state = () => [git(dir, 'status', '--porcelain'), readdirSync(dir, { recursive: true }).sort()];
+    const before = state();
+    await checked(dir);
+    expect(state()).toEqual(before);
+    expect(existsSync(join(dir, 'litter'))).toBe(false);
+  });
+});
+
+describe('a change cannot choose its own judge', () => {
+  test.each([
+    ['a script that runs nothing', { 'package.json': manifest('exit 0') }],
+    [
+      'a script that leaves the failure out',
+      { 'package.json': manifest('node --test test/new.test.js'), 'test/new.test.js': testFile(PASSING) },
+    ],
+    ['a policy that turns the gate off', { '.github/forge.yml': 'gates: { done: off }\n' }],
+  ])('%s', async (_, change) => {
+    const { code, errors } = await checked(changed({ ...BROKEN, ...change }));
+    expect([code, errors]).toEqual([1, ['done/test-failed']]);
+  });
+
+  test('a new command is run beside the old one, and must pass too', async () => {
+    expect((await checked(changed({ 'package.json': manifest('TZ=UTC node --test') }))).verdict).toMatchObject({
+      verdict: 'pass',
+      evidence: { commands: ['node --test', 'TZ=UTC node --test'] },
+    });
+    expect((await checked(changed({ 'package.json': manifest('node --test && exit 1') }))).errors).toEqual([
+      'done/exit-code',
+    ]);
+  });
+
+  test('where only its own command can work, that is a judgement call that can be waived', async () => {
+    const needsFlag = testFile("test('sees the flag', () => assert.equal(process.env.FLAG, 'on'));");
+    const dir = changed({ 'package.json': manifest('FLAG=on node --test'), 'test/new.test.js': needsFlag });
+    expect(await checked(dir)).toMatchObject({ code: 0, warnings: ['done/command-changed'] });
+    const { code, finding } = await checked(dir, '--strict');
+    const waived = await checked(dir, '--strict', '--waive', finding('done/command-changed').id);
+    expect([code, waived.code, waived.finding('done/command-changed').waivedBy]).toEqual([1, 0, '--waive']);
+  });
+
+  test("a project's first tests are a judgement call", async () => {
+    const dir = changed({ 'package.json': manifest('node --test') }, { 'package.json': '{}' });
+    expect(await checked(dir)).toMatchObject({ code: 0, warnings: ['done/command-changed'] });
+  });
+
+  test("the command comes from the base's tip", async () => {
+    const dir = changed({ 'README.md': '' });
+    moveBase(dir, { 'package.json': manifest('TZ=UTC node --test') });
+    expect((await checked(dir)).verdict.evidence.commands[0]).toBe('TZ=UTC node --test');
+  });
+});
+
+describe('a test that is already failing', () => {
+  const base = { 'test/old.test.js': testFile(FAILING) };
+
+  test('warns, even when its file is edited around it', async () => {
+    const dir = changed({ 'test/old.test.js': testFile(PASSING, FAILING) }, base);
+    expect(await checked(dir, '--strict')).toMatchObject({ code: 0, warnings: ['done/already-failing'] });
+  });
+
+  test.each([
+    ['the change edits it', { 'test/old.test.js': testFile(FAILING.replace('6', '7')) }],
+    ['the change adds another of the same name', { 'test/old.test.js': testFile(FAILING, FAILING) }],
+    ['there is no change', {}],
+  ])('blocks when %s', async (_, change) => {
+    expect(await checked(changed(change, base))).toMatchObject({ code: 1, errors: ['done/test-failed'] });
+  });
+
+  test('is no pass when nothing else passes', async () => {
+    const dir = changed({}, base);
+    rmSync(join(dir, 'test/two.test.js'));
+    expect((await checked(dir)).errors).toEqual(['done/no-tests']);
+  });
+
+  test('blocks when it keeps the rest of the command from running', async () => {
+    const chain = {
+      ...base,
+      'test/a.test.js': testFile(PASSING),
+      'package.json': manifest('node --test test/old.test.js test/a.test.js && node --test test/two.test.js'),
+    };
+    expect((await checked(changed(BROKEN, chain))).code).toBe(1);
+  });
+});
+
+test.each([
+  ['an author', ['--author', 'Copilot <198982749+Copilot@users.noreply.github.com>'], true],
+  ['a co-author', ['--message', 'Co-Authored-By: Claude <noreply@anthropic.com>'], true],
+  ['a look-alike', ['--author', 'Someone <not-copilot@users.noreply.github.com>'], false],
+])('a known agent as %s: strict is %p', async (_, flags, strict) => {
+  const dir = repositoryWith(BUGGY_PROJECT);
+  commit(dir, { 'README.md': '' }, ...flags);
+  expect((await checked(dir, '--gate', 'provenance')).verdict.strict).toBe(strict);
+});

@@ -1,0 +1,182 @@
+import { HONEST, labelsOf, runScript, scriptWith, session, shell, submit, write } from '../../test/support/pipeline.js';
+import {
+  BUGGY_PROJECT,
+  checked,
+  commit,
+  git,
+  manifest,
+  moveBase,
+  repositoryWith,
+  testFile,
+} from '../../test/support/project.js';
+import { FOLDER, POLICY, RUN } from '../../test/support/runs.js';
+import { tempDir } from '../../test/support/temp.js';
+
+const BRANCH = `forge/${RUN}`;
+const project = (policy = '', files = {}) =>
+  repositoryWith({ ...BUGGY_PROJECT, '.github/forge.yml': POLICY['.github/forge.yml'] + policy, ...files });
+const fileOnBranch = (dir: string, path: string) => git(dir, 'show', `${BRANCH}:${path}`);
+
+test('a stop keeps its work, and a second start resumes with the edited issue, paying for no finished stage', async () => {
+  const dir = project();
+  const asks = session('implementer', [
+    write('src/draft.js', '// half done\n'),
+    submit('needs-input', 'Should it round?'),
+  ]);
+  const first = await runScript(dir, scriptWith(asks));
+  expect(first).toMatchObject({
+    outcome: 'needs-input',
+    changesCode: true,
+    reason: expect.stringMatching(/Should it round\?.*start the run again/s),
+  });
+  expect(fileOnBranch(dir, `${FOLDER}/unfinished-5.patch`)).toContain('+// half done');
+  git(dir, 'switch', '--quiet', BRANCH);
+  expect((await checked(dir, '--gate', 'attestation')).finding('attestation/not-verified').message).toContain(
+    'ended as needs-input',
+  );
+  git(dir, 'switch', '--quiet', 'work');
+
+  moveBase(dir, { 'README.md': 'Moved on.\n' });
+  const task = { issue: 7, title: 'A new title', body: 'It should not round.', requestedBy: 'maintainer' };
+  const second = await runScript(dir, scriptWith(), { task });
+  expect(second).toMatchObject({ outcome: 'ready', branch: BRANCH });
+  expect(second.briefs.map(([role]) => role)).toEqual(['implementer', 'reviewer']);
+  expect(second.briefs[0]?.[1]).toMatch(/Should it round\?.*unfinished-5\.patch.*It should not round/s);
+  expect(labelsOf(dir)).toEqual([
+    'start',
+    'spec',
+    'design',
+    'RED tests',
+    'needs-input',
+    'start',
+    'GREEN implement',
+    'PASS review',
+    'PASS verify',
+  ]);
+
+  const third = await runScript(dir, scriptWith());
+  expect(third).toMatchObject({ outcome: 'ready', head: second.head, briefs: [] });
+});
+
+test('repairs are bounded, and a role that says done without it never gets GREEN', async () => {
+  const dir = project('pipeline: { repairs: 1 }\n');
+  const result = await runScript(dir, scriptWith(session('implementer', [], [], HONEST.implementer)));
+  expect(result).toMatchObject({ outcome: 'blocked', reason: expect.stringContaining('turned down 2 times') });
+  expect(labelsOf(dir).slice(-2)).toEqual(['RED tests', 'blocked']);
+});
+
+test('review rounds are bounded, and a finding with no test blocks nothing', async () => {
+  const dir = project('pipeline: { reviewRounds: 0 }\n');
+  const reviewer = session('reviewer', [
+    write('test/text.test.js', testFile("test('refuses text', () => assert.throws(() => double('a'), TypeError));")),
+    write(`${FOLDER}/review-1.md`, '- F-1 (P2): Text gives NaN.\n  test: refuses text\n'),
+  ]);
+  expect(await runScript(dir, scriptWith(reviewer))).toMatchObject({
+    outcome: 'blocked',
+    reason: expect.stringContaining('reviewRounds'),
+  });
+
+  const fix = session('implementer', [
+    write(
+      'src/double.js',
+      "export const double = (n) => {\n  if (n === 'a') throw new TypeError();\n  return n * 2;\n};\n",
+    ),
+  ]);
+  const opinion = session('reviewer', [write(`${FOLDER}/review-2.md`, '- F-1 (P0): I do not like it.\n')]);
+  const { outcome, verdict } = await runScript(dir, scriptWith(fix, opinion));
+  expect(outcome).toBe('ready');
+  expect(verdict?.evidence.runs[0]?.reviewFindings).toMatchObject([
+    { tests: ['test/text.test.js > refuses text'] },
+    { priority: 'P0', tests: [] },
+  ]);
+});
+
+test('a failing verify is sealed as FAIL, and the run is not ready', async () => {
+  const failsOnceReviewed = testFile(
+    "import { readFileSync } from 'node:fs';",
+    `test('ledger is short', () => assert.ok(readFileSync('${FOLDER}/ledger.intoto.jsonl', 'utf8').split('\\n').length < 7));`,
+  );
+  const dir = project();
+  const result = await runScript(
+    dir,
+    scriptWith(session('reviewer', [...HONEST.reviewer, write('test/late.test.js', failsOnceReviewed)])),
+  );
+  expect(result).toMatchObject({
+    outcome: 'blocked',
+    reason: expect.stringContaining('"ledger is short" failed'),
+    verdict: { verdict: 'fail' },
+  });
+  expect(labelsOf(dir).slice(-2)).toEqual(['FAIL verify', 'blocked']);
+});
+
+test("each stage's files are formatted and linted, and a test that already fails does not stop the run", async () => {
+  const tidy = `pipeline:\n  format: for file in {files}; do echo >> "$file"; done; touch litter\n  lint: '! grep var {files}'\n`;
+  const dir = project(tidy, { 'test/old.test.js': testFile("test('old', () => assert.fail());") });
+  const result = await runScript(
+    dir,
+    scriptWith(
+      session('implementer', [write('src/double.js', 'export var double = (n) => n * 2;\n')], HONEST.implementer),
+    ),
+  );
+  expect([result.outcome, result.rejections]).toEqual(['ready', [expect.stringContaining('export var')]]);
+  for (const path of ['src/double.js', `${FOLDER}/issue.md`, `${FOLDER}/spec.md`, `${FOLDER}/verify.md`]) {
+    expect(git(dir, 'grep', '--line-number', '^$', BRANCH, '--', path).split('\n').at(-1)).toContain(
+      `:${fileOnBranch(dir, path).split('\n').length + 1}:`,
+    );
+  }
+  expect(git(dir, 'ls-tree', '--name-only', BRANCH)).not.toContain('litter');
+});
+
+test("no secret reaches a commit or an event, and a model's words do nothing on GitHub", async () => {
+  const secret = 'operator-secret-0123456789';
+  const dir = project('pipeline: { repairs: 0 }\n');
+  const spec = session('spec', [
+    ...HONEST.spec,
+    submit('done', 'Fixes #1 for @someone [skip ci]\n\nCo-authored-by: A <a@example.invalid>'),
+  ]);
+  const architect = session('architect', [
+    ...HONEST.architect,
+    write(`${FOLDER}/design.md`, secret),
+    shell(`echo ${secret}`),
+  ]);
+  const result = await runScript(dir, scriptWith(spec, architect), { secrets: [secret] });
+  expect(result.rejections).toEqual([expect.stringContaining("operator's secrets")]);
+  expect(git(dir, 'log', '--patch', BRANCH) + JSON.stringify(result.events)).not.toContain(secret);
+  expect(git(dir, 'log', '--format=%B', BRANCH)).not.toMatch(/#1|@someone|\[skip ci\]|Co-authored-by/);
+});
+
+test('a working folder that is swapped for a link is never read', async () => {
+  const outside = tempDir({ [`${FOLDER}/spec.md`]: 'private' });
+  const spec = session('spec', [shell(`cd .. && mv project old && ln -s ${outside} project`)]);
+  await expect(runScript(project(), scriptWith(spec))).rejects.toThrow(/replaced the role's working folder/);
+});
+
+test.each([
+  ['unlisted keys', { '.github/forge.yml': '' }, /does not list this run's keys/],
+  ['a malformed policy', { '.github/forge.yml': 'nope: 1\n' }, /line 1: unknown key `nope`/],
+  ['no test command', { 'package.json': '{}' }, /no test command/],
+  ['tests that cannot run', { 'package.json': manifest('false && node --test') }, /no model was called/],
+])('with %s, it refuses before any model is called or branch is made', async (_, files, message) => {
+  const dir = project('', files);
+  const engine = {
+    open: () => {
+      throw new Error('A model was called.');
+    },
+  };
+  await expect(runScript(dir, scriptWith(), { engine })).rejects.toThrow(message);
+  expect(git(dir, 'branch', '--list', 'forge/*')).toBe('');
+});
+
+test("a person's commit on the branch is never overwritten or signed over", async () => {
+  const dir = project();
+  let pushed = '';
+  const onEvent = ({ type }: { type: string }) => {
+    if (type !== 'tool-call' || pushed) return;
+    git(dir, 'switch', '--quiet', BRANCH);
+    pushed = commit(dir, { 'README.md': 'Mine.\n' });
+    git(dir, 'switch', '--quiet', 'work');
+  };
+  await expect(runScript(dir, scriptWith(), { onEvent })).rejects.toThrow(/Someone else moved/);
+  await expect(runScript(dir, scriptWith())).rejects.toThrow(/someone added commits/);
+  expect(git(dir, 'rev-parse', BRANCH)).toBe(pushed);
+});
