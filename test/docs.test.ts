@@ -1,0 +1,49 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parse } from 'yaml';
+import { workflowTemplate } from '../cli/templates.js';
+import { packageFile } from '../forge/model/assets.js';
+import { RULES } from '../forge/model/rules.js';
+import { parsePolicy } from '../forge/policy/load.js';
+import { policySchema } from '../forge/policy/schema.js';
+
+const read = (path: string) => readFileSync(packageFile(path), 'utf8');
+const PAGES = ['README.md', ...readdirSync(packageFile('docs')).map((name) => `docs/${name}`)];
+
+test('the gates page lists exactly the rules, each with its kind', () => {
+  const rows = [...read('docs/gates.md').matchAll(/^\| `(\w+\/[\w-]+)` +\| (\w+)/gm)];
+  expect(Object.fromEntries(rows.map(([, rule, kind]) => [rule, kind]))).toEqual(RULES);
+});
+
+test('the policy page names every key, and its example is valid', () => {
+  const page = read('docs/policy.md');
+  const keys = Object.entries(policySchema.shape).flatMap(([key, schema]) => {
+    const inner = schema.unwrap();
+    return 'shape' in inner ? Object.keys(inner.shape).map((name) => `${key}.${name}`) : [key];
+  });
+  expect(keys.filter((key) => !page.includes(`\`${key}\``))).toEqual([]);
+  expect(parsePolicy(/```yaml\n(.*?)```/s.exec(page)?.[1]).gates).toEqual({ trace: 'error' });
+});
+
+test("the Action's page shows the workflow that init writes, and every input and output", () => {
+  const page = read('docs/action.md');
+  const { inputs, outputs } = parse(read('action.yml'));
+  expect(page).toContain(workflowTemplate('YOUR_ORG/forgegate@main'));
+  expect(Object.keys({ ...inputs, ...outputs }).filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
+});
+
+test.each(PAGES)('every link in %s leads somewhere', (page) => {
+  const broken = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(([, path, anchor]) => {
+    const target = path ? join(dirname(packageFile(page)), path) : packageFile(page);
+    if (!existsSync(target) || !anchor) return !existsSync(target);
+    const headings = [...readFileSync(target, 'utf8').matchAll(/^#+ (.*)/gm)];
+    return !headings.some(
+      ([, title = '']) =>
+        title
+          .toLowerCase()
+          .replace(/[^\w -]/g, '')
+          .replaceAll(' ', '-') === anchor,
+    );
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
