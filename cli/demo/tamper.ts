@@ -1,6 +1,7 @@
+import { editTree } from '../../forge/git/edit-tree.js';
 import { type Commit, writeCommit } from '../../forge/git/history.js';
 import type { Repository } from '../../forge/git/repository.js';
-import { editTree, readFileAt } from '../../forge/git/trees.js';
+import { readFileAt } from '../../forge/git/trees.js';
 import type { Story } from './story.js';
 
 /**

@@ -1,5 +1,3 @@
-import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ForgeError } from '../model/errors.js';
@@ -19,11 +17,14 @@ export class Repository {
   readonly gitDir: string;
   /** A temporary folder that is removed on `close`. */
   readonly scratch: string;
+  /** The hash that names its objects: `sha1` or `sha256`. */
+  readonly objectFormat: string;
   readonly objects: ObjectReader;
   readonly #options: GitOptions;
 
-  private constructor(scratch: string, user?: { workTree: string; gitDir: string }) {
-    this.scratch = scratch;
+  private constructor(objectFormat: string, user?: { workTree: string; gitDir: string }) {
+    this.scratch = makeScratchFolder();
+    this.objectFormat = objectFormat;
     this.workTree = user?.workTree;
     this.gitDir = user?.gitDir ?? this.privateDir;
     this.#options = user
@@ -46,16 +47,16 @@ export class Repository {
       throw new ForgeError(`${cwd} is not inside a git repository.`, "Run this from your project's checkout.");
     }
     const [workTree = '', gitDir = '', format = '', objects = ''] = found.stdout.toString().split('\n');
-    const repository = new Repository(makeScratchFolder(), { workTree, gitDir });
-    await repository.#initPrivate(format);
+    const repository = new Repository(format, { workTree, gitDir });
+    await repository.#initPrivate();
     await writeFile(join(repository.privateDir, 'objects', 'info', 'alternates'), `${objects}\n`);
     return repository;
   }
 
   /** An empty repository of our own, which no hook, filter or setting of anyone's reaches. */
   static async create(): Promise<Repository> {
-    const repository = new Repository(makeScratchFolder());
-    await repository.#initPrivate('sha1');
+    const repository = new Repository('sha1');
+    await repository.#initPrivate();
     return repository;
   }
 
@@ -77,16 +78,6 @@ export class Repository {
     return tryGit(args, this.#with(extra));
   }
 
-  /** Runs `work` with an index file of its own, so that the repository's is never touched. */
-  async withIndex<T>(work: (env: { GIT_INDEX_FILE: string }) => Promise<T>): Promise<T> {
-    const file = join(this.scratch, `index-${randomUUID()}`);
-    try {
-      return await work({ GIT_INDEX_FILE: file });
-    } finally {
-      rmSync(file, { force: true });
-    }
-  }
-
   async close(): Promise<void> {
     this.objects.close();
     await removeScratchFolder(this.scratch);
@@ -96,8 +87,8 @@ export class Repository {
     return { ...this.#options, ...extra, env: { ...this.#options.env, ...extra.env } };
   }
 
-  async #initPrivate(format: string): Promise<void> {
-    await git(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`], this.privately());
+  async #initPrivate(): Promise<void> {
+    await git(['init', '--quiet', '--bare', '--template=', `--object-format=${this.objectFormat}`], this.privately());
     await mkdir(join(this.privateDir, 'objects', 'info'), { recursive: true });
   }
 }

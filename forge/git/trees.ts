@@ -51,39 +51,6 @@ export async function treeOf(repo: Repository, treeish: string): Promise<string 
   return (await repo.objects.read(`${treeish}^{tree}`))?.id;
 }
 
-/** A new tree: `treeish` with each path set to a text, or removed for `null`. */
-export async function editTree(
-  repo: Repository,
-  treeish: string,
-  edits: Record<string, string | null>,
-): Promise<string> {
-  const entries = await Promise.all(
-    Object.entries(edits).map(async ([path, text]) => {
-      if (text === null) return { path, mode: '000000', objectId: '0'.repeat(treeish.length) };
-      return {
-        path,
-        mode: '100644',
-        objectId: await repo.git(['hash-object', '-w', '--no-filters', '--stdin'], { input: text }),
-      };
-    }),
-  );
-  return applyChanges(repo, treeish, entries);
-}
-
-/** A new tree: `treeish` with these entries put in. A mode of zero removes a path. */
-export function applyChanges(
-  repo: Repository,
-  treeish: string,
-  entries: readonly (TreeEntry & { path: string })[],
-): Promise<string> {
-  const input = entries.map(({ path, mode, objectId }) => `${mode} ${objectId}\t${path}\0`).join('');
-  return repo.withIndex(async (env) => {
-    await repo.git(['read-tree', treeish], { env });
-    await repo.git(['update-index', '-z', '--index-info'], { env, input });
-    return repo.git(['write-tree', '--missing-ok'], { env });
-  });
-}
-
 /** Git's own three-way merge of trees, or `undefined` when it conflicts. */
 export async function mergeTrees(
   repo: Repository,

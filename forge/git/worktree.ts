@@ -16,8 +16,10 @@ export async function exportFiles(repo: Repository, commit: string, dir: string,
 /** Makes exported files a git checkout of their own, which some projects' scripts and tests expect. */
 export async function addGitFolder(repo: Repository, commit: string, dir: string, index: string): Promise<void> {
   const gitDir = join(dir, '.git');
-  const format = commit.length === 64 ? 'sha256' : 'sha1';
-  await git(['init', '--quiet', `--object-format=${format}`, dir], { cwd: repo.scratch, env: NO_USER_CONFIG });
+  await git(['init', '--quiet', `--object-format=${repo.objectFormat}`, dir], {
+    cwd: repo.scratch,
+    env: NO_USER_CONFIG,
+  });
   await writeFile(join(gitDir, 'objects', 'info', 'alternates'), `${join(repo.privateDir, 'objects')}\n`);
   await writeFile(join(gitDir, 'HEAD'), `${commit}\n`);
   const shallow = await shallowFile(repo);
@@ -45,17 +47,16 @@ export async function snapshotFolder(repo: Repository, dir: string, index: strin
 }
 
 /** The user's working tree as a tree object. Their index is copied, never written. */
-export function snapshotWorkTree(repo: Repository, workTree: string): Promise<string> {
-  return repo.withIndex(async ({ GIT_INDEX_FILE: copy }) => {
-    const index = join(repo.gitDir, 'index');
-    if (existsSync(index)) {
-      await copyFile(index, copy);
-      // Git distrusts entries as new as the index itself. A fresh time would hide an edit made in that second.
-      const { atime, mtimeMs } = await stat(index);
-      await utimes(copy, atime, Math.floor(mtimeMs / 1000));
-    }
-    return snapshotFolder(repo, workTree, copy);
-  });
+export async function snapshotWorkTree(repo: Repository, workTree: string): Promise<string> {
+  const index = join(repo.gitDir, 'index');
+  const copy = join(repo.scratch, 'work-tree.index');
+  if (existsSync(index)) {
+    await copyFile(index, copy);
+    // Git distrusts entries as new as the index itself. A fresh time would hide an edit made in that second.
+    const { atime, mtimeMs } = await stat(index);
+    await utimes(copy, atime, Math.floor(mtimeMs / 1000));
+  }
+  return snapshotFolder(repo, workTree, copy);
 }
 
 /** Makes the tracked files in `dir` match `treeish`, touching only those that differ from `index`. */

@@ -1,5 +1,6 @@
+import { editTree } from '../git/edit-tree.js';
 import type { Repository } from '../git/repository.js';
-import { editTree, mergeTrees, treeOf } from '../git/trees.js';
+import { mergeTrees, treeOf } from '../git/trees.js';
 import { ForgeError } from '../model/errors.js';
 import { LEDGER_FILE, runFile } from '../model/run-folder.js';
 import type { Predicate } from './statement.js';

@@ -1,6 +1,7 @@
+import { editTree } from '../git/edit-tree.js';
 import { type FileChange, listChanges, writeCommit } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
-import { editTree, readBlob, readFileAt, SUBMODULE_MODE } from '../git/trees.js';
+import { readBlob, readFileAt, SUBMODULE_MODE } from '../git/trees.js';
 import type { RepositoryId } from '../model/repository.js';
 import type { Identity } from '../model/roles.js';
 import { LEDGER_FILE, runFile } from '../model/run-folder.js';

@@ -1,7 +1,8 @@
 import { realpath } from 'node:fs/promises';
 import type { Prepared } from '../facts/bench.js';
+import { applyChanges } from '../git/edit-tree.js';
 import { type FileChange, listChanges, writeScratchCommit } from '../git/history.js';
-import { applyChanges, SUBMODULE_MODE } from '../git/trees.js';
+import { SUBMODULE_MODE } from '../git/trees.js';
 import { resetFolder, snapshotFolder } from '../git/worktree.js';
 import { ForgeError } from '../model/errors.js';
 import type { Role } from '../model/roles.js';

@@ -1,5 +1,5 @@
+import { editTree } from '../git/edit-tree.js';
 import { unifiedDiff } from '../git/history.js';
-import { editTree } from '../git/trees.js';
 import type { StageStep } from '../ledger/statement.js';
 import type { Stage, Stop } from '../model/roles.js';
 import { runFile } from '../model/run-folder.js';

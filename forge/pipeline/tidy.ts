@@ -1,4 +1,4 @@
-import { editTree } from '../git/trees.js';
+import { editTree } from '../git/edit-tree.js';
 import { ForgeError } from '../model/errors.js';
 import { runFile } from '../model/run-folder.js';
 import { POLICY_PATH } from '../policy/schema.js';

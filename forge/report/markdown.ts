@@ -23,7 +23,12 @@ function render(verdict: Verdict, most: number): string {
     `### ${ICONS[verdict.verdict]} Forgegate: ${headline(verdict)}`,
     verdict.error && `${prose(verdict.error.message)} ${prose(verdict.error.fix)}`,
     some(findingsOf(verdict), most, findingItem).join('\n'),
-    criteria.length > 0 && criteriaTable(criteria, most),
+    criteria.length > 0 &&
+      criteriaTable(
+        criteria,
+        most,
+        runs.some(({ trust }) => trust === 'self-attested'),
+      ),
     ...some(runs, Math.ceil(most / 5), (run) => runSection(run, runs.length > 1, most)),
     gates.length > 0 && table(['Gate', 'Result', 'Seen'], gates),
     commands.length > 0 && `**Ran:** ${commands.map((command) => markdownCode(clip(command, 300))).join(', ')}`,
@@ -81,7 +86,7 @@ function findingItem(finding: Finding): string {
   return `${item}\n${output.join('\n').replace(/^(?=.)/gm, '  ')}`;
 }
 
-function criteriaTable(criteria: readonly CriterionEvidence[], most: number): string {
+function criteriaTable(criteria: readonly CriterionEvidence[], most: number, selfAttested: boolean): string {
   const before = { red: '🔴 RED', green: '🟢 green', unseen: 'not run' };
   const after = { passed: '🟢 passed', failed: '🔴 failed', skipped: '⚪ skipped' };
   const rows = criteria.flatMap(({ id, text: sentence, tests }) => {
@@ -96,7 +101,10 @@ function criteriaTable(criteria: readonly CriterionEvidence[], most: number): st
   });
   const cut =
     rows.length > 2 * most ? `\n\n…and ${plural(rows.length - 2 * most, 'more row')}, left out for length.` : '';
-  return table(['Criterion', 'Test', 'Before', 'After'], rows.slice(0, 2 * most)) + cut;
+  return (
+    table(['Criterion', 'Test', selfAttested ? 'Before (self-attested)' : 'Before', 'After'], rows.slice(0, 2 * most)) +
+    cut
+  );
 }
 
 function runSection(run: RunEvidence, named: boolean, most: number): string {
