@@ -5,7 +5,7 @@ import { ForgeError } from '../forge/model/errors.js';
 import { GATE_NAMES, type GateName } from '../forge/model/rules.js';
 
 const commitId = z.string().regex(/^[0-9a-f]{40}$/);
-const repository = z.object({ id: z.number() }).optional();
+const repository = z.object({ id: z.number(), default_branch: z.string().optional() }).nullish();
 
 const EVENTS = {
   pull_request: z
@@ -15,14 +15,14 @@ const EVENTS = {
         number: z.number(),
         user: z.object({ login: z.string() }).nullish(),
         base: z.object({ sha: commitId }),
-        head: z.object({ sha: commitId, ref: z.string() }),
+        head: z.object({ sha: commitId, ref: z.string(), repo: repository }),
       }),
     })
     .transform(({ repository, pull_request: { number, user, base, head } }) => ({
       repository,
       base: base.sha,
       head: head.sha,
-      pull: { number, branch: head.ref, author: user?.login },
+      pull: { number, branch: head.ref, author: user?.login, fromFork: !head.repo || head.repo.id !== repository?.id },
     })),
   merge_group: z
     .object({ repository, merge_group: z.object({ base_sha: commitId, head_sha: commitId }) })
@@ -33,10 +33,10 @@ const EVENTS = {
 };
 
 export interface Trigger {
-  repository?: { id: number };
+  repository?: z.infer<typeof repository>;
   base: string;
   head: string;
-  pull?: { number: number; branch: string; author?: string };
+  pull?: { number: number; branch: string; author?: string; fromFork: boolean };
 }
 
 export interface Settings {

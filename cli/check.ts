@@ -4,12 +4,13 @@ import { check } from '../forge/gates/check.js';
 import { findBase, requireHead } from '../forge/git/base.js';
 import { currentBranch, writeScratchCommit } from '../forge/git/history.js';
 import { Repository } from '../forge/git/repository.js';
+import { mergeHeads, snapshotWorkTree } from '../forge/git/snapshot.js';
 import { treeOf } from '../forge/git/trees.js';
-import { snapshotWorkTree } from '../forge/git/worktree.js';
 import { ForgeError } from '../forge/model/errors.js';
 import type { CheckEvent } from '../forge/model/events.js';
 import type { GateName } from '../forge/model/rules.js';
 import { EXIT_CODES, type Verdict } from '../forge/model/verdict.js';
+import { listSome } from '../forge/model/words.js';
 import { findingsOf } from '../forge/report/headline.js';
 import { progressText } from '../forge/report/progress.js';
 import { verdictText } from '../forge/report/terminal.js';
@@ -46,7 +47,7 @@ async function checkFolder(options: CheckOptions, terminal: Terminal): Promise<V
   try {
     const commit = await requireHead(repo);
     const base = await findBase(repo, options.base);
-    const head = options.head ? { head: commit } : await workingTree(repo, commit);
+    const { nested, ...head } = options.head ? { head: commit, nested: [] } : await workingTree(repo, commit);
     // The heading waits for the first command, so that an error in the set-up is the only thing printed.
     let heading = `Checking ${head.headIs === undefined ? 'HEAD' : 'the working tree'} against ${base.name}\n`;
     const onEvent = (event: CheckEvent): void => {
@@ -58,14 +59,18 @@ async function checkFolder(options: CheckOptions, terminal: Terminal): Promise<V
       { runner: hostRunner(terminal.env), onEvent, signal: terminal.signal },
       repo.workTree,
     );
+    const branch = await currentBranch(repo);
     const verdict = await check(repo, bench, {
       base: base.commit,
       ...head,
-      branch: await currentBranch(repo),
+      branch,
+      defaultBranch: branch === 'master' ? branch : 'main',
       strict: options.strict,
       gates: options.gate,
       waivers: options.waive?.map((id) => ({ id, by: '--waive' })),
     });
+    if (nested.length > 0)
+      verdict.evidence.notChecked.unshift(`Other git repositories inside this one: ${listSome(nested)}.`);
     if (heading === '') terminal.err('\n');
     return verdict;
   } finally {
@@ -73,8 +78,10 @@ async function checkFolder(options: CheckOptions, terminal: Terminal): Promise<V
   }
 }
 
-async function workingTree(repo: Repository, commit: string): Promise<Omit<Range, 'base'>> {
-  const tree = await snapshotWorkTree(repo, repo.workTree as string);
-  if (tree === (await treeOf(repo, commit))) return { head: commit };
-  return { head: await writeScratchCommit(repo, tree, [commit]), headIs: 'uncommitted' };
+async function workingTree(repo: Repository, commit: string): Promise<Omit<Range, 'base'> & { nested: string[] }> {
+  const { tree, nested } = await snapshotWorkTree(repo, repo.workTree as string);
+  // In the middle of a merge, what the other side brings is not this change's doing.
+  const merging = await mergeHeads(repo);
+  if (merging.length === 0 && tree === (await treeOf(repo, commit))) return { head: commit, nested };
+  return { head: await writeScratchCommit(repo, tree, [commit, ...merging]), headIs: 'uncommitted', nested };
 }

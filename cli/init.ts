@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { chooseTestSetup } from '../forge/facts/test-results.js';
+import { chooseTestSetup } from '../forge/facts/test-setups.js';
 import { Repository } from '../forge/git/repository.js';
+import { snapshotWorkTree } from '../forge/git/snapshot.js';
 import { readFiles } from '../forge/git/trees.js';
-import { snapshotWorkTree } from '../forge/git/worktree.js';
 import { type Keyring, sameKey } from '../forge/ledger/keys.js';
 import { describeError, ForgeError } from '../forge/model/errors.js';
 import { ROLES } from '../forge/model/roles.js';
@@ -30,14 +30,14 @@ export async function initCommand(options: { action?: string }, terminal: Termin
     const lines = [hasPolicy ? keptPolicy(policy, keyring) : await create(root, POLICY_PATH, policyTemplate(keyring))];
     const next = ['Commit these files to your default branch.'];
 
-    if (existsSync(join(root, WORKFLOW_PATH))) {
-      lines.push(`Kept ${WORKFLOW_PATH}.`);
-    } else {
-      lines.push(await create(root, WORKFLOW_PATH, workflowTemplate(options.action ?? UNKNOWN_ACTION)));
-      if (options.action === undefined)
-        next.unshift(
-          `In the workflow, replace ${UNKNOWN_ACTION} with the repository that holds your copy of Forgegate.`,
-        );
+    const hasWorkflow = existsSync(join(root, WORKFLOW_PATH));
+    lines.push(
+      hasWorkflow
+        ? `Kept ${WORKFLOW_PATH}.`
+        : await create(root, WORKFLOW_PATH, workflowTemplate(options.action ?? UNKNOWN_ACTION)),
+    );
+    if ((await readFile(join(root, WORKFLOW_PATH), 'utf8')).includes(UNKNOWN_ACTION)) {
+      next.unshift(`In the workflow, replace ${UNKNOWN_ACTION} with the repository that holds your copy of Forgegate.`);
     }
     lines.push(await describeTests(repo, root, policy));
     if (path !== undefined) {
@@ -65,7 +65,7 @@ function keptPolicy({ keys }: Policy, keyring: Keyring): string {
 
 async function describeTests(repo: Repository, root: string, policy: Policy): Promise<string> {
   try {
-    const { plan } = await chooseTestSetup(await readFiles(repo, await snapshotWorkTree(repo, root)), policy);
+    const { plan } = await chooseTestSetup(await readFiles(repo, (await snapshotWorkTree(repo, root)).tree), policy);
     return `Test command: ${terminalLine(plan.display)}`;
   } catch (error) {
     if (error instanceof ForgeError) return terminalLine(describeError(error));

@@ -53,11 +53,12 @@ describe('what cannot be decided exits 2 with one message', () => {
       /checking nothing/,
     ],
     ['no test command', () => project({ 'package.json': '{}' }), ['check'], /no test command/],
+    ['a misnamed policy', () => proposing({ '.github/forge.yaml': '' }), ['check'], /Rename it to/],
     ['no model key', project, ['run', 'Fix it'], /API_KEY/],
     ['no task', project, ['run'], /either a task or --issue/],
     ['no run to verify', project, ['verify'], /holds no run/],
     ['a missing file', tempDir, ['inspect', 'nope.xml'], /Could not read nope\.xml/],
-    ['a folder that the demo would overwrite', project, ['demo', '--dir', '.'], /not empty/],
+    ['a folder that the demo would overwrite', project, ['demo', '--dir', '.'], /no empty folder/],
   ])('%s', async (_, folder, args, message) => {
     const { code, stdout, stderr } = await forgegate(folder(), args);
     expect([code, stdout]).toEqual([2, '']);

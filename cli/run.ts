@@ -3,8 +3,8 @@ import { requireHead } from '../forge/git/base.js';
 import { currentBranch, readSetting, resolveCommit } from '../forge/git/history.js';
 import { pushToOrigin } from '../forge/git/remote.js';
 import { Repository } from '../forge/git/repository.js';
+import { snapshotWorkTree } from '../forge/git/snapshot.js';
 import { treeOf } from '../forge/git/trees.js';
-import { snapshotWorkTree } from '../forge/git/worktree.js';
 import { ForgeError } from '../forge/model/errors.js';
 import { LOCAL_REPOSITORY } from '../forge/model/repository.js';
 import { runPipeline } from '../forge/pipeline/run.js';
@@ -102,7 +102,7 @@ async function readCheckout(cwd: string, base: string | undefined): Promise<Chec
       baseBranch,
       origin: await readSetting(repo, 'remote.origin.url'),
       user: (await readSetting(repo, 'user.name')) ?? 'a local user',
-      dirty: (await snapshotWorkTree(repo, dir)) !== (await treeOf(repo, head)),
+      dirty: (await snapshotWorkTree(repo, dir)).tree !== (await treeOf(repo, head)),
     };
   } finally {
     await repo.close();

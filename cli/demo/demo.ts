@@ -90,10 +90,13 @@ async function showEvidence(
 
 async function emptyFolder(chosen: string | undefined): Promise<string> {
   if (!chosen) return mkdtemp(join(tmpdir(), 'forgegate-demo-'));
-  await mkdir(chosen, { recursive: true });
-  if ((await readdir(chosen)).length === 0) return chosen;
+  const contents = await mkdir(chosen, { recursive: true }).then(
+    () => readdir(chosen),
+    () => undefined,
+  );
+  if (contents?.length === 0) return chosen;
   throw new ForgeError(
-    `${chosen} is not empty, and the demo will not write over it.`,
+    `${chosen} is no empty folder, and the demo will not write over it.`,
     'Give --dir a new or empty folder.',
   );
 }

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { cp, mkdtemp } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Repository } from '../git/repository.js';
-import { readFiles, SUBMODULE_MODE, treeOf } from '../git/trees.js';
+import { exportSubmodules } from '../git/submodules.js';
+import { treeOf } from '../git/trees.js';
 import { addGitFolder, exportFiles } from '../git/worktree.js';
 import { removeScratchFolder } from '../model/scratch.js';
 import type { TestSettings } from '../policy/schema.js';
@@ -57,7 +58,7 @@ export class TestBench {
     const index = `${root}.index`;
     await exportFiles(this.#repo, commit, checkout.dir, index);
     if (!this.context.runner.sandboxed) await addGitFolder(this.#repo, commit, checkout.dir, index);
-    await this.#copySubmodules(commit, checkout.dir);
+    await exportSubmodules(this.#repo, commit, checkout.dir);
     const install = await installDependencies(checkout, { settings, donors: [...this.#donors] }, this.context);
     return { checkout, install, index };
   }
@@ -70,16 +71,5 @@ export class TestBench {
     if (ownInstall) this.#donors.push(checkout.dir);
     else await removeScratchFolder(checkout.root);
     return run;
-  }
-
-  /** A tree holds only a submodule's id, so its files come from the user's checkout, where it has them. */
-  async #copySubmodules(commit: string, dir: string): Promise<void> {
-    const { workTree } = this.#repo;
-    if (workTree === undefined || !existsSync(join(dir, '.gitmodules'))) return;
-    for (const [path, { mode }] of (await readFiles(this.#repo, commit)).entries) {
-      if (mode !== SUBMODULE_MODE || !existsSync(join(workTree, path))) continue;
-      const filter = (source: string): boolean => basename(source) !== '.git';
-      await cp(join(workTree, path), join(dir, path), { recursive: true, verbatimSymlinks: true, filter });
-    }
   }
 }

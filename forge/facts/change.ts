@@ -7,6 +7,9 @@ import { shortId } from '../model/words.js';
 import { parsePolicy } from '../policy/load.js';
 import { POLICY_PATH, type Policy } from '../policy/schema.js';
 
+/** The policy's path, and the slips that would otherwise leave the defaults in force without a word. */
+const POLICY_NAMES = /^\.github\/forge\.ya?ml$/i;
+
 export interface Range {
   /** The tip of the base branch. */
   base: string;
@@ -68,6 +71,9 @@ export async function readPolicy(files: CommitFiles, where: string = POLICY_PATH
   if (text === undefined && files.entries.has(POLICY_PATH)) {
     throw new ForgeError(`${where} is a link, not a file.`, 'Replace it with the file itself.');
   }
+  const misnamed = text === undefined ? files.paths.find((path) => POLICY_NAMES.test(path)) : undefined;
+  if (misnamed !== undefined)
+    throw new ForgeError(`${misnamed} would be ignored under that name.`, `Rename it to ${POLICY_PATH}.`);
   return parsePolicy(text, where);
 }
 
@@ -76,7 +82,8 @@ async function readPolicies(
   headFiles: CommitFiles,
   files: readonly FileChange[],
 ): Promise<Pick<Change, 'policy' | 'proposedPolicy'>> {
-  const edited = files.some(({ path }) => path === POLICY_PATH);
+  const isPolicy = ({ path }: FileChange): boolean => POLICY_NAMES.test(path);
+  const edited = files.some(isPolicy);
   const proposed = edited ? await readPolicy(headFiles) : undefined;
   try {
     const policy = await readPolicy(baseFiles, `${POLICY_PATH} on the base branch`);
@@ -84,7 +91,7 @@ async function readPolicies(
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
     // Without this a broken policy could never be mended. With no other file changed, there is no code to let through.
-    if (proposed !== undefined && files.length === 1) return { policy: proposed, proposedPolicy: proposed };
+    if (proposed !== undefined && files.every(isPolicy)) return { policy: proposed, proposedPolicy: proposed };
     throw new ForgeError(error.message, `${error.fix} A change to that file alone can pass.`);
   }
 }

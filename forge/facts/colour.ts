@@ -77,7 +77,7 @@ export function whyUnsound(run: TestRun): Problem[] {
     (error): Problem => ({
       rule: 'done/suite-error',
       message: `${error.file ?? ('name' in error ? error.name : 'A suite')} failed outside its tests, so they may not all have run.`,
-      fix: 'Mend the error shown. If it is a missing build, set `test.setup` in the policy.',
+      fix: 'Mend the error shown. Files that git ignores are not in the copy that is tested; `test.setup` in the policy can make them.',
       path: error.file,
       detail: error.message,
     }),

@@ -1,6 +1,6 @@
 import { type Commit, listChanges } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
-import { mergeCommits } from '../git/trees.js';
+import { mergeCommits, treeOf } from '../git/trees.js';
 import { holdsAttestedTree } from '../ledger/content.js';
 import { shortId } from '../model/words.js';
 import type { Change } from './change.js';
@@ -13,7 +13,7 @@ export interface LaterChanges {
   editedRecords: { path: string; objectId: string }[];
 }
 
-/** The commits that add something of their own without a link. A merge that equals git's own result adds nothing. */
+/** The commits that add something of their own without a link. An empty one adds nothing, nor does git's own merge. */
 export async function findUnattestedCommits(
   repo: Repository,
   change: Change,
@@ -22,7 +22,8 @@ export async function findUnattestedCommits(
   const unattested: Commit[] = [];
   for (const commit of change.commits.filter(({ id }) => !sealed.has(id))) {
     const cleanMerge = commit.parents.length === 2 && (await mergeCommits(repo, commit.parents)) === commit.tree;
-    if (!cleanMerge) unattested.push(commit);
+    const empty = commit.parents.length === 1 && (await treeOf(repo, commit.parents[0] as string)) === commit.tree;
+    if (!cleanMerge && !empty) unattested.push(commit);
   }
   return unattested;
 }

@@ -1,9 +1,11 @@
+import { listChanges } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
 import { type Chain, RESTORE_BRANCH, readChain, stepName } from '../ledger/chain.js';
 import type { Link } from '../ledger/envelope.js';
 import type { Problem } from '../model/problem.js';
 import type { RepositoryId } from '../model/repository.js';
 import { LEDGER_FILE, parseRunFile, runFile } from '../model/run-folder.js';
+import { rolesClaimedBy } from '../policy/identities.js';
 import type { Change } from './change.js';
 import { findLaterChanges, findUnattestedCommits, type LaterChanges } from './later-changes.js';
 import { findAlteredCommit, findLedgerCommits, type LedgerCommit } from './sealed-commits.js';
@@ -21,18 +23,20 @@ export interface RunFacts {
 
 export interface LedgerFacts {
   runs: RunFacts[];
+  /** Sound sealed commits of runs that the base already holds in another form, as after a squash. */
+  inherited: Set<string>;
   /** The base's ledgers that the change removes or rewrites. */
   damaged: { name: string; how: 'run-deleted' | 'ledger-deleted' | 'rewritten' }[];
 }
 
 export interface LedgerContext {
   repository?: RepositoryId;
-  /** True for a push or a merge queue, where a run may have been squashed into one commit. */
+  /** True for a push, a merge queue or a release from a trusted branch, where a run may have been squashed into one commit. */
   allowSquashed?: boolean;
 }
 
 export async function readLedgers(repo: Repository, change: Change, context: LedgerContext): Promise<LedgerFacts> {
-  const facts: LedgerFacts = { runs: [], damaged: [] };
+  const facts: LedgerFacts = { runs: [], inherited: new Set(), damaged: [] };
   for (const { path, status } of change.files) {
     const { run: name, file } = parseRunFile(path) ?? {};
     if (name === undefined || file !== LEDGER_FILE) continue;
@@ -48,8 +52,35 @@ export async function readLedgers(repo: Repository, change: Change, context: Led
       );
     }
   }
-  await addLaterChanges(repo, change, facts.runs);
+  facts.inherited = await findInherited(repo, change, facts.runs);
+  await addLaterChanges(repo, change, facts);
   return facts;
+}
+
+/** A branch that was built on a run still has its commits when the run has been squashed into the base. */
+async function findInherited(repo: Repository, change: Change, runs: readonly RunFacts[]): Promise<Set<string>> {
+  const known = new Set(runs.flatMap(({ commits }) => commits.map(({ commit }) => commit.id)));
+  const claiming = change.commits.filter(
+    ({ id, author }) => !known.has(id) && rolesClaimedBy(author.email, change.policy).length > 0,
+  );
+  const touched = new Set<string>();
+  for (const {
+    id,
+    parents: [parent = id],
+  } of claiming) {
+    for (const { path } of await listChanges(repo, parent, id)) touched.add(path);
+  }
+  const inherited = new Set<string>();
+  for (const path of touched) {
+    const { run, file } = parseRunFile(path) ?? {};
+    const text = file === LEDGER_FILE ? await change.baseFiles.read(path) : undefined;
+    if (run === undefined || text === undefined) continue;
+    const { links, trust } = readChain(text, { run, keys: change.policy.keys, merged: true });
+    const sealed = await findLedgerCommits(repo, claiming, { run, text, links });
+    if (trust === 'refused' || (await findAlteredCommit(repo, sealed, { run, text, links })) !== undefined) continue;
+    for (const { commit, link } of sealed) if (link !== undefined) inherited.add(commit.id);
+  }
+  return inherited;
 }
 
 async function examineRun(
@@ -80,24 +111,28 @@ function noCommitFor({ predicate }: Link, run: string): Problem {
     message:
       `No commit adds link ${predicate.position} (${stepName(predicate)}) as it was sealed: ` +
       'commits were squashed, or the ledger was copied or edited.',
-    fix: `${RESTORE_BRANCH} Squashing is safe only when the pull request is merged.`,
+    fix: `${RESTORE_BRANCH} To land it as your own work, remove the ledger. For a release, list its branch under \`trustedBranches\`.`,
     path: runFile(run, LEDGER_FILE),
     line: predicate.position,
   };
 }
 
-async function addLaterChanges(repo: Repository, change: Change, runs: readonly RunFacts[]): Promise<void> {
+async function addLaterChanges(repo: Repository, change: Change, { runs, inherited }: LedgerFacts): Promise<void> {
   const sound = runs.filter(({ chain, squashed }) => chain.trust !== 'refused' && squashed.length === 0);
   if (sound.length === 0) return;
   const sealed = new Set(
     runs.flatMap(({ commits }) => commits.flatMap(({ commit, link }) => (link ? [commit.id] : []))),
   );
-  const unattested = await findUnattestedCommits(repo, change, sealed);
+  const unattested = await findUnattestedCommits(repo, change, new Set([...sealed, ...inherited]));
   for (const run of sound) {
     const link = run.chain.links.at(-1);
     const last = run.commits.findLast((candidate) => candidate.link === link);
     if (link === undefined || last === undefined) continue;
-    const position = { folder: runFile(run.name, ''), last: { ...last, link }, alone: runs.length === 1 };
+    const position = {
+      folder: runFile(run.name, ''),
+      last: { ...last, link },
+      alone: runs.length === 1 && inherited.size === 0,
+    };
     run.later = await findLaterChanges(repo, change, position, unattested);
   }
 }

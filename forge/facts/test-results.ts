@@ -1,21 +1,10 @@
-import { ForgeError } from '../model/errors.js';
-import type { FileTree } from '../model/files.js';
 import { type TestCase, testKey } from '../model/tests.js';
-import { POLICY_PATH, type Policy } from '../policy/schema.js';
-import { planTests } from '../testrun/plan.js';
 import type { TestRun } from '../testrun/types.js';
 import type { TestBench, TestSetup } from './bench.js';
 import type { Change } from './change.js';
 import { passesByKey, redTests, whyNotGreen } from './colour.js';
+import type { TestSetups } from './test-setups.js';
 import type { TestSources } from './test-sources.js';
-
-/** The base's way of testing, and the change's own where that differs. At least one is there. */
-export interface TestSetups {
-  base?: TestSetup;
-  own?: TestSetup;
-  /** The change leaves the project with no test command that gives a report. */
-  removed: boolean;
-}
 
 export interface TestResults {
   /** The runs that must be green. The first is the one whose tests prove criteria. */
@@ -24,31 +13,8 @@ export interface TestResults {
   alreadyFailing: Set<TestCase>;
   /** Set when the base's command cannot vouch for the change, or the change takes it away. */
   commandChange?: { base?: string; own?: string; content: string };
-}
-
-export async function chooseTestSetup(files: FileTree, policy: Policy): Promise<TestSetup> {
-  const plan = await planTests(files, policy.test);
-  if (plan !== undefined) return { plan, settings: policy.test };
-  throw new ForgeError(
-    'This project has no test command.',
-    `Add a "test" script to package.json, or set \`test.command\` and \`test.report\` in ${POLICY_PATH}.`,
-  );
-}
-
-export async function chooseTestSetups(change: Change): Promise<TestSetups> {
-  const attempt = (files: FileTree, policy: Policy): Promise<TestSetup | ForgeError> =>
-    chooseTestSetup(files, policy).catch((error: unknown) => {
-      if (error instanceof ForgeError) return error;
-      throw error;
-    });
-  const base = await attempt(change.baseFiles, change.policy);
-  const own = await attempt(change.headFiles, change.proposedPolicy);
-  if (own instanceof ForgeError) {
-    if (base instanceof ForgeError) throw own;
-    return { base, removed: true };
-  }
-  if (base instanceof ForgeError) return { own, removed: false };
-  return { base, own: own.plan.fingerprint === base.plan.fingerprint ? undefined : own, removed: false };
+  /** The base's command is newer than the branch, which may lack what it needs. */
+  behind?: true;
 }
 
 export async function runChangeTests(
@@ -65,26 +31,31 @@ export async function runChangeTests(
     own: setups.own?.plan.display,
     content: `${setups.base?.plan.fingerprint} ${setups.own?.plan.fingerprint}`,
   };
-  if (ownRun !== undefined && (baseRun === undefined || onlyOwnCanWork(baseRun, ownRun))) {
+  const onBase = (): Promise<TestRun> => bench.test(change.mergeBase, setups.base as TestSetup);
+  if (ownRun !== undefined && (baseRun === undefined || (await onlyOwnCanWork(change, baseRun, ownRun, onBase)))) {
     return { runs: [ownRun], alreadyFailing: new Set(), commandChange };
   }
   const alreadyFailing = await findAlreadyFailing(bench, change, setups.base as TestSetup, runs, sources);
-  return { runs, alreadyFailing, commandChange: setups.removed ? commandChange : undefined };
+  return { runs, alreadyFailing, commandChange: setups.removed && commandChange, behind: setups.behind };
 }
 
 /** A new command may make tests work. It may not make a failure go away by no longer running it. */
-function onlyOwnCanWork(baseRun: TestRun, ownRun: TestRun): boolean {
+async function onlyOwnCanWork(
+  change: Change,
+  baseRun: TestRun,
+  ownRun: TestRun,
+  onBase: () => Promise<TestRun>,
+): Promise<boolean> {
   if (whyNotGreen(baseRun).length === 0 || whyNotGreen(ownRun).length > 0) return false;
   const passes = passesByKey(ownRun);
-  const passingFiles = new Set(
-    ownRun.report?.tests.filter(({ status }) => status === 'passed').map(({ file }) => file),
-  );
-  const nothingRan = !baseRun.report?.tests.some((test) => test.status !== 'skipped' && !test.synthetic);
-  return (
-    nothingRan ||
-    (redTests(baseRun).every((test) => passes.has(testKey(test))) &&
-      (baseRun.report?.suiteErrors ?? []).every(({ file }) => passingFiles.has(file)))
-  );
+  if (!redTests(baseRun).every((test) => passes.has(testKey(test)))) return false;
+
+  // The base's command may have ended before it reached a failure, so only the base can say what there was to run.
+  const passed = ({ report }: TestRun): TestCase[] => (report?.tests ?? []).filter(({ status }) => status === 'passed');
+  const [before, now] = [passed(await onBase()), passed(ownRun)];
+  if ([...before, ...now].some(({ file }) => file === undefined)) return now.length >= before.length;
+  const running = new Set(now.map(({ file }) => file));
+  return before.every(({ file = '' }) => running.has(file) || !change.headFiles.entries.has(file));
 }
 
 async function findAlreadyFailing(
@@ -104,8 +75,13 @@ async function findAlreadyFailing(
   if (change.files.length === 0 || untouched.flat().length === 0) return new Set();
 
   bench.context.onEvent({ type: 'notice', text: 'Tests failed. Running them on the base to see which failed before.' });
-  const before = redTests(await bench.test(change.mergeBase, setup));
-  return new Set(untouched.flatMap((red) => failedBefore(red, before)));
+  // Green where the branch began, the change broke it. Green at the base's tip, the change may undo the mending.
+  let excused = untouched;
+  for (const commit of new Set([change.mergeBase, change.base])) {
+    const before = excused.flat().length === 0 ? [] : redTests(await bench.test(commit, setup));
+    excused = excused.map((red) => failedBefore(red, before));
+  }
+  return new Set(excused.flat());
 }
 
 /** The tests in `red` that `before` holds too. Each earlier failure excuses one case of its name, no more. */

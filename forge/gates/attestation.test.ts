@@ -97,6 +97,56 @@ describe('honest flows', () => {
     await expectVerified(await sealRun(dir, { from: 'work' }));
   });
 
+  test('an empty commit, such as one to start CI again, changes nothing', async () => {
+    const dir = copyOf(honest);
+    commit(dir, {});
+    await expectVerified(dir);
+  });
+
+  function squashedIntoMain(): string {
+    const dir = copyOf(honest);
+    git(dir, 'switch', 'main');
+    git(dir, 'merge', '--squash', `forge/${RUN}`);
+    commit(dir, {});
+    return dir;
+  }
+
+  test('a release from a trusted branch may hold a squashed run, and no other branch may', async () => {
+    const dir = squashedIntoMain();
+    expect(await evidence(dir, '--base', 'work')).toMatchObject({
+      code: 0,
+      verdict: { evidence: { runs: [{ squashed: true }] } },
+    });
+    git(dir, 'switch', '--create', 'develop');
+    expect((await evidence(dir, '--base', 'work')).errors).toEqual(['attestation/altered-commit']);
+    git(dir, 'switch', 'work');
+    commit(dir, { '.github/forge.yml': `${POLICY['.github/forge.yml']}trustedBranches: [develop]\n` });
+    git(dir, 'switch', 'develop');
+    expect((await evidence(dir, '--base', 'work')).code).toBe(0);
+  });
+
+  test('a branch built on a run passes after that run is squashed, unless it altered the commits', async () => {
+    for (const [alter, code] of [
+      [false, 0],
+      [true, 1],
+    ] as const) {
+      const dir = squashedIntoMain();
+      git(dir, 'switch', '--create', 'feature', `forge/${RUN}`);
+      if (alter) amendCommit(dir, IMPLEMENT, () => writeFiles(dir, { 'src/extra.js': '' }));
+      commit(dir, { 'README.md': 'Hello.\n' });
+      git(dir, 'merge', 'main');
+      expect((await evidence(dir)).code).toBe(code);
+    }
+  });
+
+  test("in the middle of a merge, the base's runs are not the change's", async () => {
+    const dir = squashedIntoMain();
+    git(dir, 'switch', 'work');
+    commit(dir, { 'README.md': 'Hello.\n' });
+    git(dir, 'merge', '--no-commit', 'main');
+    expect(await evidence(dir)).toMatchObject({ code: 0, verdict: { strict: false } });
+  });
+
   test('a merged run is not judged again', async () => {
     const dir = copyOf(honest);
     git(dir, 'branch', '--force', 'main');
@@ -282,7 +332,7 @@ describe('later changes', () => {
   async function expectChanged(dir: string, by: RegExp) {
     const { code, verdict, finding } = await evidence(dir);
     expect([code, verdict.evidence.runs[0]?.changedSinceVerify]).toEqual([0, true]);
-    expect(finding('attestation/changed-since-verify').message).toMatch(by);
+    expect(finding('attestation/changed-since-verify').detail).toMatch(by);
   }
 
   test('uncommitted work and commits on top are unattested, and the policy can forbid them', async () => {
@@ -294,6 +344,17 @@ describe('later changes', () => {
       '.github/forge.yml': `${POLICY['.github/forge.yml']}rules: { attestation/changed-since-verify: error }\n`,
     });
     expect((await evidence(dir)).errors).toEqual(['attestation/changed-since-verify']);
+  });
+
+  test('a waiver for later changes follows their content, not their commits', async () => {
+    const dir = copyOf(honest);
+    const id = async () => (await evidence(dir)).finding('attestation/changed-since-verify').id;
+    writeFiles(dir, { 'README.md': 'Hello.\n' });
+    const first = await id();
+    commit(dir, {});
+    expect(await id()).toBe(first);
+    writeFiles(dir, { 'README.md': 'Goodbye.\n' });
+    expect(await id()).not.toBe(first);
   });
 
   test('a commit under a rebased run', async () => {

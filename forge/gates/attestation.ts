@@ -52,7 +52,9 @@ function runProblems(run: RunFacts, { change, verifying }: GitFacts): Problem[] 
   if (later.sources.length > 0) {
     problems.push({
       rule: 'attestation/changed-since-verify',
-      message: `Run ${name} has changed since verify, by ${listSome(later.sources)}. No link covers that.`,
+      message: `Run ${name} has changed since verify, and no link covers that.`,
+      detail: `Changed by ${listSome(later.sources, 20)}.`,
+      content: change.files.map(({ path, mode, objectId }) => `${mode} ${objectId} ${path}`).join('\n'),
       fix: 'Review those changes by hand; only the other gates have judged them.',
     });
   }

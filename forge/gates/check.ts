@@ -3,7 +3,8 @@ import { type Change, type Range, readChange } from '../facts/change.js';
 import { traceCriteria } from '../facts/proofs.js';
 import { type LedgerContext, readLedgers } from '../facts/runs.js';
 import { readSpecs, type SpecSet } from '../facts/specs.js';
-import { chooseTestSetups, runChangeTests } from '../facts/test-results.js';
+import { runChangeTests } from '../facts/test-results.js';
+import { chooseTestSetups } from '../facts/test-setups.js';
 import { TestSources } from '../facts/test-sources.js';
 import type { Repository } from '../git/repository.js';
 import { ForgeError } from '../model/errors.js';
@@ -22,6 +23,9 @@ export interface CheckRequest extends Range, LedgerContext, Pick<GitFacts, 'bran
   /** Left out, all of them. */
   gates?: readonly GateName[];
   waivers?: readonly Waiver[];
+  /** A fork's branches can have any name, so none of them is trusted. */
+  fromFork?: boolean;
+  defaultBranch?: string;
   /** The login of whoever opened the pull request. */
   author?: string;
 }
@@ -37,7 +41,9 @@ export async function check(repo: Repository, bench: TestBench, request: CheckRe
       'Turn one on.',
     );
   }
-  const ledgers = await readLedgers(repo, change, request);
+  const trusted = request.fromFork ? [] : [request.defaultBranch, ...change.policy.trustedBranches];
+  const isRelease = request.branch !== undefined && trusted.includes(request.branch);
+  const ledgers = await readLedgers(repo, change, { ...request, allowSquashed: request.allowSquashed || isRelease });
   const specs = await readSpecs(
     change.headFiles,
     change.files.map(({ path }) => path),

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   BUGGY_PROJECT,
@@ -104,6 +104,34 @@ describe('the tree that is judged', () => {
     expect((await checked(dir)).errors).toEqual(['done/suite-error']);
   });
 
+  test.each(['--assume-unchanged', '--skip-worktree'])('has an edit that %s hides from git', async (flag) => {
+    const dir = changed({ 'README.md': '' });
+    git(dir, 'update-index', flag, 'src/double.js');
+    writeFiles(dir, BROKEN);
+    expect((await checked(dir)).errors).toEqual(['done/test-failed']);
+  });
+
+  test('may have any file name, and says which nested repositories it lacks', async () => {
+    const dir = changed({ 'README.md': '' });
+    writeFileSync(Buffer.from(`${dir}/café.txt`, process.platform === 'linux' ? 'latin1' : 'utf8'), '');
+    git(dir, 'init', '--quiet', 'vendor');
+    const { code, verdict } = await checked(dir, '--gate', 'provenance');
+    expect([code, verdict.evidence.notChecked[0]]).toEqual([0, expect.stringContaining('vendor/')]);
+  });
+
+  test('has each submodule at the commit that is pinned, so a bump that breaks a test is no old failure', async () => {
+    const library = repositoryWith({ 'double.js': FIXED_SOURCE });
+    const dir = repositoryWith({
+      ...BUGGY_PROJECT,
+      'src/double.js': "export * from '../library/double.js';\n",
+      'test/a.test.js': testFile(PASSING),
+    });
+    git(dir, '-c', 'protocol.file.allow=always', 'submodule', 'add', '--quiet', library, 'library');
+    git(dir, 'branch', '--force', 'main', commit(dir, {}));
+    commit(join(dir, 'library'), { 'double.js': BROKEN['src/double.js'] });
+    expect([(await checked(dir)).errors, (await checked(dir, '--head')).code]).toEqual([['done/test-failed'], 0]);
+  });
+
   test("is a copy: the user's files, index and objects stay as they were", async () => {
     const messy =
       "import { rmSync, writeFileSync } from 'node:fs';\nwriteFileSync('litter', '');\nrmSync('package.json');\n";
@@ -155,10 +183,23 @@ describe('a change cannot choose its own judge', () => {
     expect(await checked(dir)).toMatchObject({ code: 0, warnings: ['done/command-changed'] });
   });
 
-  test("the command comes from the base's tip", async () => {
-    const dir = changed({ 'README.md': '' });
-    moveBase(dir, { 'package.json': manifest('TZ=UTC node --test') });
-    expect((await checked(dir)).verdict.evidence.commands[0]).toBe('TZ=UTC node --test');
+  test('a command that stops at a broken step does not excuse a new one that leaves tests out', async () => {
+    const base = { 'package.json': manifest('test ! -e litter && node --test') };
+    const change = {
+      ...BROKEN,
+      litter: '',
+      'package.json': manifest('node --test test/new.test.js'),
+      'test/new.test.js': testFile(PASSING),
+    };
+    expect((await checked(changed(change, base))).errors).toEqual(['done/no-report']);
+  });
+
+  test("the command comes from the base's tip, and a branch that is behind has none of its own", async () => {
+    const dir = changed({ litter: '' });
+    moveBase(dir, { 'package.json': manifest('test ! -e litter && node --test') });
+    const { errors, warnings, finding } = await checked(dir);
+    expect([errors, warnings]).toEqual([['done/no-report'], []]);
+    expect(finding('done/no-report').fix).toContain('changed its test command since this branch began');
   });
 });
 
@@ -176,6 +217,12 @@ describe('a test that is already failing', () => {
     ['there is no change', {}],
   ])('blocks when %s', async (_, change) => {
     expect(await checked(changed(change, base))).toMatchObject({ code: 1, errors: ['done/test-failed'] });
+  });
+
+  test('blocks once the base has mended it', async () => {
+    const dir = changed({ 'README.md': '' }, base);
+    moveBase(dir, { 'src/double.js': FIXED_SOURCE });
+    expect((await checked(dir)).finding('done/test-failed').fix).toContain('merging it in');
   });
 
   test('is no pass when nothing else passes', async () => {

@@ -7,9 +7,16 @@ import type { TestRun } from '../testrun/types.js';
 import type { Judgement, TestFacts } from './gate.js';
 
 /** Did the tests really run on this exact tree, and pass? */
-export function done({ results }: TestFacts): Judgement {
+export function done({ results, change }: TestFacts): Judgement {
   const { runs, alreadyFailing } = results;
-  const problems = runs.flatMap((run) => whyNotGreen(run, alreadyFailing));
+  const moved = results.behind
+    ? 'The base has changed its test command since this branch began'
+    : change.base !== change.mergeBase && 'The base has moved on';
+  const problems = runs
+    .flatMap((run) => whyNotGreen(run, alreadyFailing))
+    .map((problem) =>
+      moved ? { ...problem, fix: `${problem.fix} ${moved}, so merging it in may be enough.` } : problem,
+    );
   for (const test of alreadyFailing) {
     problems.push({
       rule: 'done/already-failing',

@@ -17,11 +17,13 @@ export function provenance({ change, ledgers }: GitFacts): Judgement {
   const problems = ledgers.runs.flatMap((run) => runProblems(run, policy));
   const sealed = ledgers.runs.flatMap(({ chain, commits: own }) =>
     own.flatMap(({ commit, link }) =>
-      link !== undefined || chain.trust === 'refused' ? [{ commit, trust: chain.trust }] : [],
+      link !== undefined || (chain.trust === 'refused' && claims(commit, policy).length > 0)
+        ? [{ commit, trust: chain.trust }]
+        : [],
     ),
   );
   const sealedIds = new Set(sealed.map(({ commit }) => commit.id));
-  const others = commits.filter(({ id }) => !sealedIds.has(id));
+  const others = commits.filter(({ id }) => !sealedIds.has(id) && !ledgers.inherited.has(id));
   for (const commit of others) {
     const [role] = claims(commit, policy);
     if (role === undefined) continue;
@@ -37,6 +39,7 @@ export function provenance({ change, ledgers }: GitFacts): Judgement {
     count('verified') > 0 && `${count('verified')} by proven roles`,
     count('self-attested') > 0 && `${count('self-attested')} by self-attested roles`,
     count('refused') > 0 && `${count('refused')} in a refused run`,
+    ledgers.inherited.size > 0 && `${ledgers.inherited.size} of runs that are already merged`,
     others.length > 0 &&
       `${others.length} by ${listSome([...new Set(others.map(({ author }) => author.name))], 3)} (as named, unproven)`,
   ];

@@ -1,5 +1,5 @@
 import { redTests, whyUnsound } from '../facts/colour.js';
-import { chooseTestSetup } from '../facts/test-results.js';
+import { chooseTestSetup } from '../facts/test-setups.js';
 import { readFiles } from '../git/trees.js';
 import { type Keyring, sameKey } from '../ledger/keys.js';
 import { ForgeError } from '../model/errors.js';

@@ -2,8 +2,9 @@ import { realpath } from 'node:fs/promises';
 import type { Prepared } from '../facts/bench.js';
 import { applyChanges } from '../git/edit-tree.js';
 import { type FileChange, listChanges, writeScratchCommit } from '../git/history.js';
+import { snapshotFolder } from '../git/snapshot.js';
 import { SUBMODULE_MODE } from '../git/trees.js';
-import { resetFolder, snapshotFolder } from '../git/worktree.js';
+import { resetFolder } from '../git/worktree.js';
 import { ForgeError } from '../model/errors.js';
 import type { Role } from '../model/roles.js';
 import { removeScratchFolder } from '../model/scratch.js';
@@ -70,7 +71,7 @@ export class Desk {
   }
 
   async #snapshot(): Promise<string> {
-    return snapshotFolder(this.#context.repo, await this.#folder(), this.prepared.index);
+    return (await snapshotFolder(this.#context.repo, await this.#folder(), this.prepared.index)).tree;
   }
 
   /** Git runs outside the sandbox. Were the folder swapped for a link, it would commit whatever the link points to. */

@@ -31,12 +31,16 @@ export function parsePolicy(text: string | undefined, where: string = POLICY_PAT
   const issue = parsed.error.issues[0] as z.core.$ZodIssue;
   if (issue.code === 'unrecognized_keys' || issue.code === 'invalid_key') {
     const path = issue.code === 'invalid_key' ? issue.path : [...issue.path, issue.keys[0] ?? ''];
-    const fix = 'Remove it or correct its spelling; docs/policy.md lists every key.';
+    const fix = "Remove it or correct its spelling; Forgegate's docs/policy.md lists every key.";
     return fail(offsetOf(document, path), `unknown key \`${keyName(path)}\``, fix);
   }
   const subject = issue.path.length === 0 ? 'the file must be a map of keys' : `\`${keyName(issue.path)}\``;
   const expected = issue.message.replace(/^Invalid (input|option): /, '');
-  return fail(offsetOf(document, issue.path), `${subject}: ${expected}`, 'Correct the value; see docs/policy.md.');
+  return fail(
+    offsetOf(document, issue.path),
+    `${subject}: ${expected}`,
+    "Correct the value; Forgegate's docs/policy.md describes it.",
+  );
 }
 
 /** A section whose keys are all commented out reads as null in YAML, and means its defaults. */

@@ -75,6 +75,8 @@ export const policySchema = z.strictObject({
     .strictObject({ always: z.boolean().default(false), agents: z.array(z.string().min(1)).default(KNOWN_AGENTS) })
     .prefault({}),
   trace: z.strictObject({ oneToOne: z.boolean().default(false) }).prefault({}),
+  /** Protected branches beside the default one. A pull request from any of them may hold squashed runs. */
+  trustedBranches: z.array(z.string().min(1)).default([]),
   keys: z.array(key).default([]),
   identities: z.partialRecord(z.enum(ROLES), identity).default({}),
   pipeline: pipeline.prefault({}),

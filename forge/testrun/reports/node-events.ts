@@ -52,7 +52,8 @@ export function readNodeEvents(text: string): TestReport {
       continue;
     }
     if (event.skip !== undefined) for (const test of inner) test.status = 'skipped';
-    if (event.isSuite) {
+    // Node never looks inside a skipped suite, so the suite stands for the tests that it hides.
+    if (event.isSuite && (event.skip === undefined || inner.length > 0)) {
       if (!failedItself) continue;
       report.suiteErrors.push(suiteError(event, `${name}: ${event.message}`));
       for (const test of inner) if (cancelled.has(test)) test.synthetic = true;

@@ -38,6 +38,13 @@ test('empty files, empty suites and an early exit are no cases', async () => {
   expect(result).toMatchObject({ exitCode: 0, report: { tests: [], suiteErrors: [] } });
 });
 
+test('a skipped suite shows as a skip', async () => {
+  const result = await run('node --test', {
+    'a.test.js': "describe.skip('later', () => { it('fails', () => assert.fail()); });",
+  });
+  expect(result.report?.tests).toMatchObject([{ name: 'later', status: 'skipped' }]);
+});
+
 test('an exit that leaves tests waiting is a suite error', async () => {
   const result = await run('node --test', {
     'a.test.js': `test('first', () => {});
