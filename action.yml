@@ -29,6 +29,8 @@ outputs:
     description: How many findings warn.
   report:
     description: The path of a file that holds the whole verdict as JSON.
+  sarif:
+    description: The path of a file that holds the findings as SARIF.
 
 runs:
   using: node24

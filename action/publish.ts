@@ -9,6 +9,7 @@ import { plainText } from '../forge/report/escape.js';
 import { canBeWaived, findingsOf } from '../forge/report/headline.js';
 import { verdictMarkdown } from '../forge/report/markdown.js';
 import { noPaint } from '../forge/report/paint.js';
+import { verdictSarif } from '../forge/report/sarif.js';
 import { verdictText } from '../forge/report/terminal.js';
 
 /** GitHub shows this many annotations of each level for a step, and drops the rest without a word. */
@@ -36,13 +37,16 @@ export async function publish(verdict: Verdict, env: NodeJS.ProcessEnv): Promise
     : '';
   if (env.GITHUB_STEP_SUMMARY) await writeFile(env.GITHUB_STEP_SUMMARY, verdictMarkdown(verdict) + howToWaive);
 
-  const report = join(await mkdtemp(join(env.RUNNER_TEMP || tmpdir(), 'forgegate-')), 'verdict.json');
+  const folder = await mkdtemp(join(env.RUNNER_TEMP || tmpdir(), 'forgegate-'));
+  const [report, sarif] = [join(folder, 'verdict.json'), join(folder, 'verdict.sarif')];
+  await writeFile(sarif, JSON.stringify(verdictSarif(verdict)));
   await writeFile(report, `${JSON.stringify(verdict, null, 2)}\n`);
   core.setOutput('verdict', verdict.verdict);
   core.setOutput('strict', verdict.strict);
   core.setOutput('errors', withSeverity('error').length);
   core.setOutput('warnings', withSeverity('warning').length);
   core.setOutput('report', report);
+  core.setOutput('sarif', sarif);
 }
 
 function annotate(write: typeof core.error, findings: readonly Finding[], most: number): void {

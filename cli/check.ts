@@ -1,3 +1,5 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { TestBench } from '../forge/facts/bench.js';
 import type { Range } from '../forge/facts/change.js';
 import { check } from '../forge/gates/check.js';
@@ -6,13 +8,14 @@ import { currentBranch, writeScratchCommit } from '../forge/git/history.js';
 import { Repository } from '../forge/git/repository.js';
 import { mergeHeads, snapshotWorkTree } from '../forge/git/snapshot.js';
 import { treeOf } from '../forge/git/trees.js';
-import { ForgeError } from '../forge/model/errors.js';
+import { asForgeError, describeError, ForgeError } from '../forge/model/errors.js';
 import type { CheckEvent } from '../forge/model/events.js';
 import type { GateName } from '../forge/model/rules.js';
-import { EXIT_CODES, type Verdict } from '../forge/model/verdict.js';
+import { EXIT_CODES, errorVerdict, type Verdict } from '../forge/model/verdict.js';
 import { listSome } from '../forge/model/words.js';
 import { findingsOf } from '../forge/report/headline.js';
 import { progressText } from '../forge/report/progress.js';
+import { verdictSarif } from '../forge/report/sarif.js';
 import { verdictText } from '../forge/report/terminal.js';
 import { hostRunner } from '../forge/sandbox/host.js';
 import { printJson, type Terminal } from './terminal.js';
@@ -24,10 +27,16 @@ interface CheckOptions {
   gate?: GateName[];
   waive?: string[];
   json?: boolean;
+  sarif?: string;
 }
 
 export async function checkCommand(options: CheckOptions, terminal: Terminal): Promise<number> {
-  const verdict = await checkFolder(options, terminal);
+  // An earlier run's file must not be left to speak for one that could not decide.
+  const verdict = await checkFolder(options, terminal).catch(async (error: unknown) => {
+    await writeSarif(errorVerdict(asForgeError(error), options.strict === true), options, terminal);
+    throw error;
+  });
+  await writeSarif(verdict, options, terminal);
   const findings = findingsOf(verdict);
   for (const id of options.waive ?? []) {
     const finding = findings.find((candidate) => candidate.id === id);
@@ -40,6 +49,18 @@ export async function checkCommand(options: CheckOptions, terminal: Terminal): P
     throw new ForgeError(verdict.error.message, verdict.error.fix);
   else terminal.out(verdictText(verdict, terminal.paint));
   return EXIT_CODES[verdict.verdict];
+}
+
+async function writeSarif(verdict: Verdict, { sarif }: CheckOptions, { cwd }: Terminal): Promise<void> {
+  if (sarif === undefined) return;
+  await writeFile(resolve(cwd, sarif), `${JSON.stringify(verdictSarif(verdict), null, 2)}\n`).catch(
+    (error: unknown) => {
+      throw new ForgeError(
+        `Could not write ${sarif} (${describeError(error)}).`,
+        'Give --sarif a file in a folder that exists.',
+      );
+    },
+  );
 }
 
 async function checkFolder(options: CheckOptions, terminal: Terminal): Promise<Verdict> {

@@ -51,6 +51,7 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
     .option('--gate <name>', `run only this gate; repeatable (${GATE_NAMES.join(', ')})`, listOf(gateName))
     .option('--waive <id>', 'waive a judgement call by its id; repeatable', listOf(findingId))
     .option('--json', 'print the verdict as JSON')
+    .option('--sarif <file>', 'also write the findings as SARIF')
     .action(async (options) => finish((await import('./check.js')).checkCommand(options, terminal)));
 
   program

@@ -7,8 +7,11 @@ import { treeOf } from '../git/trees.js';
 import { addGitFolder, exportFiles } from '../git/worktree.js';
 import { removeScratchFolder } from '../model/scratch.js';
 import type { TestSettings } from '../policy/schema.js';
+import { type CheckPlan, type CheckRun, runChecks } from '../testrun/checks.js';
+import { collectCoverage } from '../testrun/coverage/collect.js';
 import { type Install, installDependencies } from '../testrun/install.js';
 import type { TestPlan } from '../testrun/plan.js';
+import { deleteReports } from '../testrun/reports/collect.js';
 import { runTests } from '../testrun/run.js';
 import type { Checkout, RunContext, TestRun } from '../testrun/types.js';
 
@@ -16,6 +19,8 @@ import type { Checkout, RunContext, TestRun } from '../testrun/types.js';
 export interface TestSetup {
   plan: TestPlan;
   settings: TestSettings;
+  /** The coverage report that the command writes, where the policy names one. */
+  coverage?: string;
 }
 
 export interface Prepared {
@@ -45,7 +50,7 @@ export class TestBench {
   /** The result is remembered by content, so asking twice runs the tests once. */
   async test(commit: string, setup: TestSetup): Promise<TestRun> {
     const key = `${await treeOf(this.#repo, commit)} ${setup.plan.fingerprint}`;
-    const run = this.#runs.get(key) ?? this.#test(commit, setup);
+    const run = this.#runs.get(key) ?? this.retest(commit, setup);
     this.#runs.set(key, run);
     return run;
   }
@@ -63,13 +68,28 @@ export class TestBench {
     return { checkout, install, index };
   }
 
-  async #test(commit: string, { plan, settings }: TestSetup): Promise<TestRun> {
-    const { checkout, install } = await this.prepare(commit, settings);
-    const run = install.failure ?? (await runTests(plan, checkout, install, this.context));
+  /** Runs the tests even when their result is remembered. */
+  retest(commit: string, { plan, settings, coverage }: TestSetup): Promise<TestRun> {
+    return this.#inCopy(commit, settings, async ({ checkout, install }) => {
+      if (coverage !== undefined) deleteReports(coverage, checkout);
+      const run = await runTests(plan, checkout, install, this.context);
+      return coverage === undefined ? run : { ...run, coverage: collectCoverage(coverage, checkout) };
+    });
+  }
+
+  /** In a copy of their own, since the tests may have rewritten the very files that a check reads. */
+  check(commit: string, plan: CheckPlan, settings: TestSettings): Promise<CheckRun[]> {
+    return this.#inCopy(commit, settings, ({ checkout, install }) => runChecks(plan, checkout, install, this.context));
+  }
+
+  async #inCopy<T>(commit: string, settings: TestSettings, work: (prepared: Prepared) => Promise<T>): Promise<T> {
+    const prepared = await this.prepare(commit, settings);
+    const result = await work(prepared);
+    const { checkout, install } = prepared;
     const ownInstall =
       install.failure === undefined && install.readable.length === 0 && existsSync(join(checkout.dir, 'node_modules'));
     if (ownInstall) this.#donors.push(checkout.dir);
     else await removeScratchFolder(checkout.root);
-    return run;
+    return result;
   }
 }

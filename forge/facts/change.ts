@@ -1,4 +1,5 @@
 import { isCutShort } from '../git/deepen.js';
+import { listRenames } from '../git/diff.js';
 import { type Commit, type FileChange, listChanges, listCommits, mergeBase } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
 import { type CommitFiles, readFiles } from '../git/trees.js';
@@ -25,6 +26,8 @@ export interface Change extends Range {
   commits: Commit[];
   /** The net difference from the merge base. */
   files: FileChange[];
+  /** The old path of each renamed file, by its new one. */
+  renames: ReadonlyMap<string, string>;
   baseFiles: CommitFiles;
   mergeBaseFiles: CommitFiles;
   headFiles: CommitFiles;
@@ -59,6 +62,7 @@ export async function readChange(repo: Repository, range: Range): Promise<Change
     mergeBase: fork,
     commits: commits.filter(({ id }) => range.headIs === undefined || id !== range.head),
     files,
+    renames: files.some(({ status }) => status === 'deleted') ? await listRenames(repo, fork, range.head) : new Map(),
     baseFiles,
     mergeBaseFiles: fork === range.base ? baseFiles : await readFiles(repo, fork),
     headFiles,

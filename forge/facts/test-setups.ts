@@ -18,7 +18,7 @@ export interface TestSetups {
 
 export async function chooseTestSetup(files: FileTree, policy: Policy): Promise<TestSetup> {
   const plan = await planTests(files, policy.test);
-  if (plan !== undefined) return { plan, settings: policy.test };
+  if (plan !== undefined) return { plan, settings: policy.test, coverage: policy.coverage.report };
   const below = files.paths.filter((path) => /^[^/]+\/package\.json$/.test(path));
   throw new ForgeError(
     `This project has no test command${below.length > 0 ? ` at its root; ${listSome(below, 2)} is not looked at` : ''}.`,
@@ -41,7 +41,7 @@ function identity(setup: TestSetup | ForgeError): string | undefined {
 
 export async function chooseTestSetups(change: Change): Promise<TestSetups> {
   const base = await attempt(change.baseFiles, change.policy);
-  const own = await attempt(change.headFiles, change.proposedPolicy);
+  const own = await attempt(change.headFiles, { ...change.policy, test: change.proposedPolicy.test });
   if (base instanceof ForgeError) {
     if (own instanceof ForgeError) throw own;
     return { own };

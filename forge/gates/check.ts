@@ -1,5 +1,7 @@
+import { namesOf, readWrittenPaths } from '../facts/authorship.js';
 import type { TestBench } from '../facts/bench.js';
 import { type Change, type Range, readChange } from '../facts/change.js';
+import { readChangedLines } from '../facts/changed-lines.js';
 import { traceCriteria } from '../facts/proofs.js';
 import { type LedgerContext, readLedgers } from '../facts/runs.js';
 import { readSpecs, type SpecSet } from '../facts/specs.js';
@@ -12,6 +14,7 @@ import { GATE_NAMES, type GateName } from '../model/rules.js';
 import type { GateResult, Verdict } from '../model/verdict.js';
 import { POLICY_PATH } from '../policy/schema.js';
 import { pathClassifier } from '../policy/scopes.js';
+import { planChecks } from '../testrun/checks.js';
 import { criteriaEvidence, runEvidence } from './evidence.js';
 import type { GitFacts, Judgement, TestFacts } from './gate.js';
 import { type Grading, grade, type Waiver } from './grade.js';
@@ -48,17 +51,22 @@ export async function check(repo: Repository, bench: TestBench, request: CheckRe
     change.headFiles,
     change.files.map(({ path }) => path),
   );
+  const writtenPaths = await readWrittenPaths(repo, change);
   const answers = new Map<GateName, Judgement | ForgeError>();
 
   // The change's code runs as our own user, and could alter what is on disk. All that needs no test is decided first.
   for (const name of active) {
     const gate = GATES[name];
     if (gate.needs === 'git')
-      answers.set(name, gate.judge({ change, ledgers, branch: request.branch, verifying: request.verifying }));
+      answers.set(
+        name,
+        gate.judge({ change, ledgers, writtenPaths, branch: request.branch, verifying: request.verifying }),
+      );
   }
   if (active.includes('trace') && specs.judged.length === 0) answers.set('trace', NO_SPEC);
   const waiting = active.filter((name) => !answers.has(name));
-  const facts = waiting.length > 0 ? await gatherTestFacts(bench, change, specs) : undefined;
+  const facts =
+    waiting.length > 0 ? await gatherTestFacts(repo, bench, change, specs, waiting.includes('done')) : undefined;
   for (const name of waiting) {
     const gate = GATES[name];
     if (gate.needs === 'tests' && facts !== undefined)
@@ -77,7 +85,7 @@ export async function check(repo: Repository, bench: TestBench, request: CheckRe
     strict,
     gates,
     evidence: {
-      commands: tested?.results.runs.map(({ command }) => command) ?? [],
+      commands: [...(tested?.results.runs ?? []), ...(tested?.checks ?? [])].map(({ command }) => command),
       criteria: criteriaEvidence(tested?.trace.proofs ?? [], ledgers.runs),
       runs: active.includes('attestation') ? ledgers.runs.map(runEvidence) : [],
       notChecked: listNotChecked(answers, ledgers.runs.length > 0),
@@ -86,13 +94,22 @@ export async function check(repo: Repository, bench: TestBench, request: CheckRe
   };
 }
 
-async function gatherTestFacts(bench: TestBench, change: Change, specs: SpecSet): Promise<TestFacts | ForgeError> {
+async function gatherTestFacts(
+  repo: Repository,
+  bench: TestBench,
+  change: Change,
+  specs: SpecSet,
+  withChecks: boolean,
+): Promise<TestFacts | ForgeError> {
   try {
     const setups = await chooseTestSetups(change);
     const sources = await TestSources.read(change, pathClassifier(change.policy), specs.judged.length > 0);
+    const checkPlan = withChecks ? await planChecks(change.baseFiles, change.policy) : undefined;
+    const changedLines = await readChangedLines(repo, change);
     const results = await runChangeTests(bench, change, setups, sources);
+    const checks = checkPlan === undefined ? [] : await bench.check(change.head, checkPlan, change.policy.test);
     const tests = specs.judged.length > 0 ? (results.runs[0]?.report?.tests ?? []) : [];
-    return { change, specs, results, trace: await traceCriteria(specs, tests, sources) };
+    return { change, specs, results, checks, changedLines, trace: await traceCriteria(specs, tests, sources) };
   } catch (error) {
     if (error instanceof ForgeError) return error;
     throw error;
@@ -101,11 +118,8 @@ async function gatherTestFacts(bench: TestBench, change: Change, specs: SpecSet)
 
 function policyAsksStrict({ policy, commits }: Change, author: string = ''): boolean {
   const agents = new Set(policy.strict.agents.map((agent) => agent.toLowerCase()));
-  const addresses = commits.flatMap((commit) => [commit.author.email, ...commit.coAuthors]);
-  const logins = addresses.flatMap(
-    (address) => /^(?:\d+\+)?(.+)@users\.noreply\.github\.com$/i.exec(address)?.[1] ?? [],
-  );
-  return policy.strict.always || [author, ...addresses, ...logins].some((name) => agents.has(name.toLowerCase()));
+  const names = commits.flatMap((commit) => [commit.author.email, ...commit.coAuthors]).flatMap(namesOf);
+  return policy.strict.always || [author.toLowerCase(), ...names].some((name) => agents.has(name));
 }
 
 function resultOf(gate: GateName, answer: Judgement | ForgeError | undefined, grading: Grading): GateResult {

@@ -2,12 +2,60 @@ import { whyNotGreen } from '../facts/colour.js';
 import type { TestResults } from '../facts/test-results.js';
 import type { Problem } from '../model/problem.js';
 import { countTests, fullTitle } from '../model/tests.js';
-import { plural } from '../model/words.js';
+import { lastLines, plural } from '../model/words.js';
+import type { CheckRun } from '../testrun/checks.js';
 import type { TestRun } from '../testrun/types.js';
-import type { Judgement, TestFacts } from './gate.js';
+import { judgeCoverage } from './coverage.js';
+import { type Judgement, joinJudgements, type TestFacts } from './gate.js';
 
-/** Did the tests really run on this exact tree, and pass? */
-export function done({ results, change }: TestFacts): Judgement {
+/** Did the tests really run on this exact tree, and pass? And the policy's other checks? */
+export function done(facts: TestFacts): Judgement {
+  return joinJudgements([judgeTests(facts), ...judgeExtras(facts.results.runs[0], facts)]);
+}
+
+/** What the policy asks for beside passing tests. A red run's coverage is left out: many tools write none then. */
+export function judgeExtras(
+  run: TestRun | undefined,
+  facts: Pick<TestFacts, 'checks' | 'changedLines' | 'change'>,
+): (Judgement | undefined)[] {
+  const { checks, changedLines, change } = facts;
+  const coverage = run?.exitCode === 0 ? run.coverage : undefined;
+  const failed = checks.filter(({ exitCode }) => exitCode !== 0);
+  const unmeasured = {
+    summary: 'coverage not measured',
+    problems: [],
+    notChecked: ['Coverage, since the tests did not all pass.'],
+  };
+  return [
+    checks.length === 0
+      ? undefined
+      : {
+          summary: `${checks.length - failed.length} of ${plural(checks.length, 'check')} passed`,
+          problems: failed.map(checkFailed),
+        },
+    coverage === undefined
+      ? change.policy.coverage.report === undefined
+        ? undefined
+        : unmeasured
+      : judgeCoverage(coverage, changedLines, change.policy.coverage.changedLines),
+  ];
+}
+
+function checkFailed({ name, command, exitCode, timedOut, output }: CheckRun): Problem {
+  const ended = timedOut
+    ? 'was stopped at its time limit'
+    : exitCode === null
+      ? 'was killed'
+      : `exited with ${exitCode}`;
+  return {
+    rule: 'done/check-failed',
+    message: `The check "${name}", \`${command}\`, ${ended}.`,
+    fix: 'Mend what its output reports.',
+    detail: lastLines(output),
+  };
+}
+
+function judgeTests({ results, change }: TestFacts): Judgement {
   const { runs, alreadyFailing } = results;
   const moved = results.behind
     ? 'The base has changed its test command since this branch began'
@@ -24,6 +72,16 @@ export function done({ results, change }: TestFacts): Judgement {
       fix: 'Mend it, here or in a change of its own.',
       path: test.file,
       line: test.line,
+    });
+  }
+  for (const test of results.flaky) {
+    problems.push({
+      rule: 'done/flaky',
+      message: `The test "${fullTitle(test)}" is flaky: it failed, and then passed on the same tree.`,
+      fix: 'Find out why. If this change brought a race in, mend it here.',
+      path: test.file,
+      line: test.line,
+      detail: test.message,
     });
   }
   if (results.commandChange !== undefined) problems.push(commandChanged(results.commandChange));

@@ -1,14 +1,18 @@
 import type { Change } from '../facts/change.js';
+import type { ChangedSource } from '../facts/changed-lines.js';
 import type { Trace } from '../facts/proofs.js';
 import type { LedgerFacts } from '../facts/runs.js';
 import type { SpecSet } from '../facts/specs.js';
 import type { TestResults } from '../facts/test-results.js';
 import type { Problem } from '../model/problem.js';
+import type { CheckRun } from '../testrun/checks.js';
 
 /** What git alone can tell. It is gathered and judged before any of the change's code runs. */
 export interface GitFacts {
   change: Change;
   ledgers: LedgerFacts;
+  /** By commit. Empty unless the policy protects some paths. */
+  writtenPaths: ReadonlyMap<string, string[]>;
   /** The change's branch, where it is known. */
   branch?: string;
   /** The run whose own verify stage is asking. Its chain cannot end in a PASS yet. */
@@ -18,6 +22,8 @@ export interface GitFacts {
 export interface TestFacts {
   change: Change;
   results: TestResults;
+  checks: CheckRun[];
+  changedLines: ChangedSource[];
   specs: SpecSet;
   trace: Trace;
 }
@@ -29,4 +35,14 @@ export interface Judgement {
   /** The gate had nothing to judge; `summary` says why. */
   skipped?: true;
   notChecked?: string[];
+}
+
+/** One answer from the parts of a gate. */
+export function joinJudgements(parts: readonly (Judgement | undefined)[]): Judgement {
+  const given = parts.filter((part) => part !== undefined);
+  return {
+    summary: given.map(({ summary }) => summary).join('; '),
+    problems: given.flatMap(({ problems }) => problems),
+    notChecked: given.flatMap(({ notChecked = [] }) => notChecked),
+  };
 }

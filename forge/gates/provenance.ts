@@ -7,10 +7,12 @@ import { listSome, plural, shortId } from '../model/words.js';
 import { rolesClaimedBy } from '../policy/identities.js';
 import type { Policy } from '../policy/schema.js';
 import { pathClassifier, scopeViolation } from '../policy/scopes.js';
-import type { GitFacts, Judgement } from './gate.js';
+import { type GitFacts, type Judgement, joinJudgements } from './gate.js';
+import { judgeProtectedPaths } from './protected-paths.js';
 
 /** Is each commit that claims a role proven, and within that role's paths? Who wrote the rest? */
-export function provenance({ change, ledgers }: GitFacts): Judgement {
+export function provenance(facts: GitFacts): Judgement {
+  const { change, ledgers } = facts;
   const { commits, policy } = change;
   if (commits.length === 0) return { skipped: true, summary: 'the change has no commits', problems: [] };
 
@@ -43,7 +45,12 @@ export function provenance({ change, ledgers }: GitFacts): Judgement {
     others.length > 0 &&
       `${others.length} by ${listSome([...new Set(others.map(({ author }) => author.name))], 3)} (as named, unproven)`,
   ];
-  return { summary: `${plural(commits.length, 'commit')}: ${parts.filter(Boolean).join(', ')}`, problems };
+  const proven = new Set([
+    ...sealed.flatMap(({ commit, trust }) => (trust === 'verified' ? [commit.id] : [])),
+    ...ledgers.inherited,
+  ]);
+  const summary = `${plural(commits.length, 'commit')}: ${parts.filter(Boolean).join(', ')}`;
+  return joinJudgements([{ summary, problems }, judgeProtectedPaths(facts, proven)]);
 }
 
 function claims({ author, committer }: Commit, policy: Policy): Role[] {

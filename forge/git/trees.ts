@@ -62,13 +62,21 @@ export async function mergeTrees(
   return mergeCommits(repo, sides);
 }
 
-/** The tree that git gives when it merges two commits, or `undefined` when they conflict or share no history. */
-export async function mergeCommits(repo: Repository, commits: readonly string[]): Promise<string | undefined> {
+/**
+ * The tree that git gives when it merges two commits. `undefined` when they share no history, or when they conflict,
+ * unless the tree with its conflict markers is asked for.
+ */
+export async function mergeCommits(
+  repo: Repository,
+  commits: readonly string[],
+  { withConflicts = false }: { withConflicts?: boolean } = {},
+): Promise<string | undefined> {
   // In the private repository, so that `merge=union` or a driver of the repository's cannot shape the result.
   const options = repo.privately();
   const env = { ...options.env, GIT_SHALLOW_FILE: await shallowFile(repo) };
   const result = await tryGit(['merge-tree', '--write-tree', '--no-messages', ...commits], { ...options, env });
-  if (result.exitCode === 0) return result.stdout.toString().trim();
+  if (result.exitCode === 0 || (withConflicts && result.exitCode === 1))
+    return result.stdout.toString().split('\n', 1)[0] || undefined;
   if (result.exitCode === 1 || result.stderr.includes('unrelated histories')) return undefined;
   throw new ForgeError(
     `git could not work out a merge: ${gitComplaint(result)}`,

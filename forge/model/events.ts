@@ -4,7 +4,7 @@ import type { Usage } from './usage.js';
 /** Commands are announced before they run, so that a reader can repeat them. */
 export interface CommandEvent {
   type: 'command';
-  purpose: 'install' | 'setup' | 'test' | 'format' | 'lint';
+  purpose: 'install' | 'setup' | 'test' | 'check' | 'format' | 'lint';
   command: string;
 }
 

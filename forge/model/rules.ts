@@ -3,10 +3,11 @@ export type GateName = (typeof GATE_NAMES)[number];
 
 /**
  * - `failure`: failing tests or false evidence. Always blocks, and cannot be waived.
+ * - `restriction`: something that the policy forbids. Always blocks, and can be waived.
  * - `judgement`: blocks under strict and warns otherwise. Can be waived.
  * - `caution`: warns, unless the policy raises it.
  */
-export type RuleKind = 'failure' | 'judgement' | 'caution';
+export type RuleKind = 'failure' | 'restriction' | 'judgement' | 'caution';
 
 /** The one list of rules. The policy's schema and the docs' index are checked against it. */
 export const RULES = {
@@ -17,6 +18,11 @@ export const RULES = {
   'done/test-failed': 'failure',
   'done/suite-error': 'failure',
   'done/exit-code': 'failure',
+  'done/check-failed': 'failure',
+  'done/no-coverage': 'failure',
+  'done/uncovered-lines': 'judgement',
+  'done/unmeasured-file': 'judgement',
+  'done/flaky': 'caution',
   'done/already-failing': 'caution',
   'done/command-changed': 'judgement',
 
@@ -48,6 +54,7 @@ export const RULES = {
   'provenance/unproven-role': 'failure',
   'provenance/wrong-author': 'failure',
   'provenance/out-of-scope': 'failure',
+  'provenance/protected-path': 'restriction',
   'provenance/self-attested': 'caution',
 } as const satisfies Record<`${GateName}/${string}`, RuleKind>;
 

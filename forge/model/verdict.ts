@@ -16,6 +16,8 @@ export interface Finding {
   line?: number;
   /** A runner's output, or other text that is best shown as it is. */
   detail?: string;
+  /** Where the rule is described, from the root of Forgegate's package. */
+  docs: string;
   waivedBy?: string;
 }
 

@@ -1,4 +1,4 @@
-import { readChange } from '../facts/change.js';
+import { type Change, readChange } from '../facts/change.js';
 import { redTests } from '../facts/colour.js';
 import { type Proof, traceCriteria } from '../facts/proofs.js';
 import { readSpecs } from '../facts/specs.js';
@@ -14,6 +14,7 @@ import { redSoFar } from './next.js';
 
 /** What the controller sees when it runs the tests on a draft. */
 export interface Observation {
+  change: Change;
   run: TestRun;
   tests: TestCase[];
   proofs: Proof[];
@@ -49,9 +50,17 @@ export async function observe(context: StageContext, draft: Draft): Promise<Obse
     ...proof,
     tests: proof.tests.map((test) => mended.get(test) ?? test),
   }));
-  const results = { runs: [run], alreadyFailing: excused };
-  const traceProblems = trace({ change, specs, results, trace: { ...traced, proofs } }).problems;
+  const results = { runs: [run], alreadyFailing: excused, flaky: [] };
+  const traceProblems = trace({
+    change,
+    specs,
+    results,
+    checks: [],
+    changedLines: [],
+    trace: { ...traced, proofs },
+  }).problems;
   return {
+    change,
     run,
     tests,
     proofs: traced.proofs,

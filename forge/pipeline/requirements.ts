@@ -1,16 +1,24 @@
+import type { Change } from '../facts/change.js';
+import { readChangedLines } from '../facts/changed-lines.js';
 import { passesByKey, whyNotGreen, whyUnsound } from '../facts/colour.js';
 import { testsTitled } from '../facts/proofs.js';
+import { judgeExtras } from '../gates/done.js';
+import { joinJudgements } from '../gates/gate.js';
+import { grade } from '../gates/grade.js';
 import { specProblems, taskProblems } from '../gates/trace.js';
 import { readFileAt, readFiles } from '../git/trees.js';
 import type { StageStep } from '../ledger/statement.js';
 import type { Problem } from '../model/problem.js';
 import type { Stage } from '../model/roles.js';
+import { RULES } from '../model/rules.js';
 import { runFile } from '../model/run-folder.js';
 import { fullTitle, type TestCase, testKey } from '../model/tests.js';
 import { clip, listSome } from '../model/words.js';
 import { keepsBehaviour } from '../spec/ears.js';
 import { readReview } from '../spec/review.js';
 import { readSpec, type Spec } from '../spec/spec.js';
+import { planChecks } from '../testrun/checks.js';
+import type { TestRun } from '../testrun/types.js';
 import type { StageContext } from './context.js';
 import type { Draft } from './desk.js';
 import { lostTests } from './lost-tests.js';
@@ -113,8 +121,26 @@ async function requireRedTests(context: StageContext, draft: Draft): Promise<Rul
   return { objections, seen: { result: 'red', tests: { red: seen.red.map(testKey), green: green.map(testKey) } } };
 }
 
+/** The policy's checks and coverage floor, heard now, while the role that can mend them is at work. */
+async function objectionsOfPolicy(
+  { repo, bench, policy }: StageContext,
+  change: Change,
+  run: TestRun,
+): Promise<string[]> {
+  const plan = await planChecks(change.baseFiles, policy);
+  const checks = plan === undefined ? [] : await bench.check(change.head, plan, policy.test);
+  const judgement = joinJudgements(
+    judgeExtras(run, { change, checks, changedLines: await readChangedLines(repo, change) }),
+  );
+  const { findings } = grade('done', judgement, { policy, strict: true, waivers: [] });
+  const fix = 'You cannot add tests: remove code that nothing needs, or submit `blocked`.';
+  return findings
+    .filter(({ severity }) => severity === 'error')
+    .map((finding) => describeProblem(RULES[finding.rule] === 'judgement' ? { ...finding, fix } : finding));
+}
+
 async function requireGreen(context: StageContext, draft: Draft): Promise<Ruling> {
-  const { run, tests, excused, traceProblems } = await observe(context, draft);
+  const { change, run, tests, excused, traceProblems } = await observe(context, draft);
   const wanted = [...new Set(redSoFar(context.branch.steps))];
   const objections = whyNotGreen(run, excused).map((problem) =>
     describeProblem({ ...problem, fix: problem.rule === 'done/test-failed' ? '' : problem.fix }),
@@ -131,7 +157,7 @@ async function requireGreen(context: StageContext, draft: Draft): Promise<Ruling
       );
     if (draft.writes.length === 0)
       objections.push('You changed nothing, yet the red tests pass, so they are flaky. Submit `blocked` and say so.');
-    objections.push(...traceProblems.map(describeProblem));
+    objections.push(...traceProblems.map(describeProblem), ...(await objectionsOfPolicy(context, change, run)));
   }
   return { objections, seen: { result: 'green', tests: { red: [], green: wanted } } };
 }

@@ -20,6 +20,23 @@ const test = z.strictObject({
   timeoutMinutes: z.number().positive().max(1440).default(20),
 });
 
+/** In a list, `!x` would match every other path rather than take any out. */
+const plainGlob = z.string().regex(/^[^!]/, 'expected a glob that does not start with !');
+const protectedGlobs = z.array(plainGlob).min(1);
+
+const coverage = z
+  .strictObject({
+    /** A path or glob, from the root, of the coverage report that the test command writes. */
+    report: plainGlob.optional(),
+    /** The percentage of changed lines that the tests must run. */
+    changedLines: z.number().min(0).max(100).default(0),
+    exclude: z.array(plainGlob).default([]),
+  })
+  .refine(({ report, changedLines }) => report !== undefined || changedLines === 0, {
+    path: ['changedLines'],
+    error: 'needs `coverage.report` beside it',
+  });
+
 const key = z.strictObject({
   /** `any` is for a person's own key, which signs every link of their runs. */
   role: z.enum([...ROLES, 'any']),
@@ -69,6 +86,16 @@ export const policySchema = z.strictObject({
   test: test.prefault({}),
   /** Added to the built-in lists. A leading `!` takes paths out of them. */
   paths: z.strictObject({ tests: globs.default([]), harness: globs.default([]) }).prefault({}),
+  /** Further commands that must succeed, by name: a linter, a type check, an audit. */
+  checks: z.record(z.string().regex(/^[\w-]{1,40}$/), command).default({}),
+  coverage: coverage.prefault({}),
+  provenance: z
+    .strictObject({
+      protected: z
+        .array(z.strictObject({ paths: protectedGlobs, authors: z.array(z.string().min(1)).default([]) }))
+        .default([]),
+    })
+    .prefault({}),
   gates: z.partialRecord(z.enum(GATE_NAMES), level).default({}),
   rules: z.partialRecord(z.enum(RULE_IDS), level).default({}),
   strict: z

@@ -62,6 +62,7 @@ function findingLines(finding: Finding, paint: Paint): string[] {
     finding.waivedBy === undefined
       ? `  Fix: ${terminalLine(finding.fix)}`
       : `  Waived by ${terminalLine(finding.waivedBy)}.`,
+    paint('dim', `  Rule: Forgegate's ${finding.docs}`),
     ...(canBeWaived(finding) ? [`  Waiver id: ${finding.id}`] : []),
   ];
 }

@@ -1,6 +1,7 @@
 import type { CheckEvent } from '../model/events.js';
 import type { TestReport } from '../model/tests.js';
 import type { CommandRunner } from '../sandbox/runner.js';
+import type { LineCoverage } from './coverage/read.js';
 
 /** A throw-away checkout that commands may change at will. */
 export interface Checkout {
@@ -30,4 +31,6 @@ export interface TestRun {
   reportProblem?: string;
   /** Runners in the command that were never started, as when an earlier one failed. */
   unreached?: string[];
+  /** Where the policy names a coverage report: its lines, or why it could not be had. */
+  coverage?: LineCoverage | string;
 }

@@ -62,7 +62,7 @@ export function collectRunnerReports(uses: readonly RunnerUse[], scratch: string
   return { reportProblem: `The command ended without a report from ${commands}.` };
 }
 
-function findReports(pattern: string, checkout: Checkout): string[] {
+export function findReports(pattern: string, checkout: Checkout): string[] {
   const glob = posix.normalize(pattern);
   const { base, isGlob } = picomatch.scan(glob);
   const matches = picomatch(glob, { dot: true });
@@ -83,7 +83,7 @@ function isFileOrLink(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false;
 }
 
-function readRegularFile(path: string): string {
+export function readRegularFile(path: string): string {
   const stats = lstatSync(path);
   if (!stats.isFile()) throw new ForgeError('It is not a regular file.', 'Have the runner write the report itself.');
   refuseOversized(stats.size);
@@ -91,7 +91,7 @@ function readRegularFile(path: string): string {
 }
 
 /** Outermost first, beginning with the root. */
-function foldersAbove(path: string): string[] {
+export function foldersAbove(path: string): string[] {
   return path.split('/').map((_, depth, parts) => parts.slice(0, depth).join('/'));
 }
 

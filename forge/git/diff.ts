@@ -1,0 +1,52 @@
+import { splitNul } from './exec.js';
+import type { Commit } from './history.js';
+import type { Repository } from './repository.js';
+
+/** For each file that git takes for a rename, its old path by its new one. */
+export async function listRenames(repo: Repository, from: string, to: string): Promise<Map<string, string>> {
+  const fields = splitNul(
+    await repo.git(['diff-tree', '-r', '-z', '--find-renames', '--diff-filter=R', '--name-status', from, to, '--']),
+  );
+  const renames = new Map<string, string>();
+  for (let index = 0; index + 2 < fields.length; index += 3)
+    renames.set(fields[index + 2] as string, fields[index + 1] as string);
+  return renames;
+}
+
+/** The numbers of the lines that the blob `to` adds or alters. A change of white space alone is none. */
+export async function addedLines(repo: Repository, from: string, to: string): Promise<number[]> {
+  const flags = [
+    '--unified=0',
+    '--inter-hunk-context=0',
+    '--text',
+    '--ignore-all-space',
+    '--no-color',
+    '--no-ext-diff',
+    '--no-textconv',
+  ];
+  const hunks = (await repo.git(['diff', ...flags, from, to])).split('\n').flatMap((line) => {
+    const [, start, count = '1'] = /^@@ -\S+ \+(\d+)(?:,(\d+))? @@/.exec(line) ?? [];
+    return start === undefined ? [] : [{ start: Number(start), length: Number(count) }];
+  });
+  return hunks.flatMap(({ start, length }) => Array.from({ length }, (_, offset) => start + offset));
+}
+
+/** The paths that each commit changes against its first parent, through one process for all of them. */
+export async function pathsByCommit(repo: Repository, commits: readonly Commit[]): Promise<Map<string, string[]>> {
+  const input = commits.map(({ id, parents }) => `${[id, ...parents.slice(0, 1)].join(' ')}\n`).join('');
+  const flags = ['--stdin', '-r', '-z', '--raw', '--root', '--no-renames', '--ignore-submodules=none'];
+  const fields = splitNul(await repo.git(['diff-tree', ...flags], { input }));
+  const paths = new Map<string, string[]>();
+  let current: string[] = [];
+  for (let index = 0; index < fields.length; index += 1) {
+    const field = fields[index] as string;
+    if (field.startsWith(':')) {
+      index += 1;
+      current.push(fields[index] as string);
+    } else {
+      current = [];
+      paths.set(field, current);
+    }
+  }
+  return paths;
+}

@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs';
+import { join, posix, relative, resolve } from 'node:path';
+import { describeError } from '../../model/errors.js';
+import { isInside } from '../disk.js';
+import { findReports, foldersAbove, readRegularFile } from '../reports/collect.js';
+import type { Checkout } from '../types.js';
+import { type CoverageReport, type LineCoverage, readCoverage } from './read.js';
+
+/** The reports that `pattern` names, merged, by paths from the repository's root; or why there are none. */
+export function collectCoverage(pattern: string, checkout: Checkout): LineCoverage | string {
+  const reports = findReports(pattern, checkout);
+  if (reports.length === 0) return `The test command wrote no file that matches ${pattern}.`;
+  const merged: LineCoverage = new Map();
+  for (const reportPath of reports) {
+    let report: CoverageReport;
+    try {
+      report = readCoverage(readRegularFile(join(checkout.dir, reportPath)));
+    } catch (error) {
+      return `${reportPath} could not be read. ${describeError(error)}`;
+    }
+    for (const [named, lines] of report.files) {
+      const path = locate(named, report, foldersAbove(reportPath).toReversed(), checkout.dir);
+      if (path === undefined) continue;
+      const known = merged.get(path) ?? new Map<number, boolean>();
+      for (const [line, covered] of lines) known.set(line, covered || known.get(line) === true);
+      merged.set(path, known);
+    }
+  }
+  return merged;
+}
+
+/** A file outside the checkout is dropped: its coverage says nothing of the tree under test. */
+function locate(named: string, report: CoverageReport, origins: readonly string[], root: string): string | undefined {
+  const parts = posix.normalize(named.replaceAll('\\', '/')).split('/');
+  // Go gives import paths, which begin with the module's name.
+  const spellings = report.format === 'go' ? parts.map((_, skip) => parts.slice(skip).join('/')) : [parts.join('/')];
+  const folders = report.sources.length > 0 ? report.sources : ['.'];
+  const candidates = spellings.flatMap((path) =>
+    origins.flatMap((origin) => folders.map((folder) => resolve(root, origin, folder, path))),
+  );
+  const found = candidates.find((path) => isInside(root, path) && existsSync(path));
+  return found && relative(root, found);
+}
