@@ -194,3 +194,34 @@ test('inspect shows what is read from a report and from a spec', async () => {
     { id: 'AC-1', text: 'WHEN given a number THE SYSTEM SHALL return twice that number.' },
   ]);
 });
+
+test('--sarif writes each finding with its place, and an unsuccessful run when nothing could be decided', async () => {
+  const dir = repositoryWith(BUGGY_PROJECT);
+  const file = join(tempDir(), 'out.sarif');
+  const sarif = () => JSON.parse(readFileSync(file, 'utf8')).runs[0];
+  writeFiles(dir, { 'test/a b.test.js': "import test from 'node:test';\ntest('[x](y)', () => { throw 1; });\n" });
+  const { id } = (await checked(dir, '--sarif', file)).finding('done/test-failed');
+  expect(sarif()).toMatchObject({
+    tool: { driver: { rules: [{ id: 'done/test-failed' }] } },
+    results: [
+      {
+        level: 'error',
+        message: { text: expect.stringContaining('\\[x\\](y)') },
+        locations: [
+          { physicalLocation: { artifactLocation: { uri: 'test/a%20b.test.js' }, region: { startLine: 2 } } },
+        ],
+        partialFingerprints: { 'forgegate/v1': id },
+      },
+    ],
+  });
+  await checked(dir, '--base', 'nope', '--sarif', file);
+  expect(sarif()).toMatchObject({ results: [], invocations: [{ executionSuccessful: false }] });
+});
+
+test("run refuses to start from a run's own branch", async () => {
+  const dir = await sealRun(repositoryWith(BUGGY_PROJECT));
+  expect(await forgegate(dir, ['run', 'Fix it'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Switch to its base branch'),
+  });
+});

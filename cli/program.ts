@@ -60,6 +60,7 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
     .argument('[task]', 'what to do, in words')
     .option('--issue <number>', "take the task from an issue of origin's", wholeNumber(1))
     .option('--base <branch>', 'the local branch to start from (default: the current one)')
+    .option('--resume <branch>', "go on with this run, though the task's text has changed")
     .option('--model <[role=]model>', 'such as anthropic/ID or reviewer=openai/ID; repeatable', listOf(String))
     .option('--max-steps <number>', 'model calls for each stage', wholeNumber(1))
     .option('--max-tokens <number>', 'tokens for each stage', wholeNumber(1))

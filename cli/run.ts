@@ -4,14 +4,16 @@ import { currentBranch, readSetting, resolveCommit } from '../forge/git/history.
 import { pushToOrigin } from '../forge/git/remote.js';
 import { Repository } from '../forge/git/repository.js';
 import { snapshotWorkTree } from '../forge/git/snapshot.js';
-import { treeOf } from '../forge/git/trees.js';
+import { readFiles, treeOf } from '../forge/git/trees.js';
 import { ForgeError } from '../forge/model/errors.js';
 import { LOCAL_REPOSITORY } from '../forge/model/repository.js';
+import { LEDGER_FILE, parseRunFile } from '../forge/model/run-folder.js';
+import { listSome } from '../forge/model/words.js';
 import { runPipeline } from '../forge/pipeline/run.js';
 import type { RunResult, Task } from '../forge/pipeline/types.js';
 import { plainText } from '../forge/report/escape.js';
 import { progressText } from '../forge/report/progress.js';
-import { verdictText } from '../forge/report/terminal.js';
+import { terminalLine, verdictText } from '../forge/report/terminal.js';
 import { describeUsage } from '../forge/report/usage.js';
 import { openSandbox } from '../forge/sandbox/bubblewrap.js';
 import { hostRunner } from '../forge/sandbox/host.js';
@@ -22,6 +24,7 @@ import { printJson, type Terminal } from './terminal.js';
 interface RunOptions {
   issue?: number;
   base?: string;
+  resume?: string;
   model?: string[];
   maxSteps?: number;
   maxTokens?: number;
@@ -65,6 +68,7 @@ export async function runCommand(text: string | undefined, options: RunOptions, 
     task,
     remote: { url: checkout.dir },
     baseBranch: checkout.baseBranch,
+    resume: options.resume,
     repository: LOCAL_REPOSITORY,
     keyring: await signingKeys(env),
     engine,
@@ -73,6 +77,10 @@ export async function runCommand(text: string | undefined, options: RunOptions, 
     secrets: secretValues(env),
     onEvent: (event) => terminal.err(progressText(event, terminal.paint)),
     signal,
+  }).catch((error: unknown) => {
+    if (signal.aborted)
+      terminal.err('\nInterrupted. The same command resumes the run after its last finished stage.\n');
+    throw error;
   });
   if (options.json) printJson(terminal, { version: 1, ...result });
   else terminal.out(resultText(result, terminal));
@@ -88,7 +96,16 @@ async function readCheckout(cwd: string, base: string | undefined): Promise<Chec
   try {
     const dir = repo.workTree as string;
     const head = await requireHead(repo);
-    const baseBranch = base ?? (await currentBranch(repo));
+    const current = await currentBranch(repo);
+    // Git cannot add to a branch that is checked out, and taking it for the base would start a second run on top.
+    const records = (await readFiles(repo, head)).paths.flatMap((path) => parseRunFile(path) ?? []);
+    if (records.some(({ run, file }) => file === LEDGER_FILE && current?.endsWith(run))) {
+      throw new ForgeError(
+        `${current} is a run's own branch.`,
+        'Switch to its base branch first, then give the same command.',
+      );
+    }
+    const baseBranch = base ?? current;
     if (baseBranch === undefined)
       throw new ForgeError('HEAD is on no branch.', 'Name the branch to start from with --base.');
     if ((await resolveCommit(repo, `refs/heads/${baseBranch}`)) === undefined) {
@@ -134,8 +151,8 @@ async function issueTask(number: number, { origin = '', user }: Checkout, env: N
   return fetchIssueTask({ ...remote, apiUrl, token: env.GITHUB_TOKEN || env.GH_TOKEN, number, requestedBy: user });
 }
 
-function resultText({ outcome, reason, branch, usage, verdict }: RunResult, { paint }: Terminal): string {
+function resultText({ outcome, reason, branch, files, usage, verdict }: RunResult, { paint }: Terminal): string {
   const evidence = verdict === undefined ? '' : `${verdictText(verdict, paint)}\n`;
   const ending = paint('bold', paint(outcome === 'ready' ? 'green' : 'yellow', outcome));
-  return `\n${evidence}${ending}: ${plainText(reason)}\nBranch: ${branch}\nCost: ${describeUsage(usage)}\n`;
+  return `\n${evidence}${ending}: ${plainText(reason)}\nBranch: ${branch}\nChanges: ${terminalLine(listSome(files, 20)) || 'none'}\nCost: ${describeUsage(usage)}\n`;
 }

@@ -70,7 +70,7 @@ function noModel(forWhom: string): ForgeError {
   const keys = [...PROVIDERS.values()].flatMap((provider) => (provider.defaultModel ? provider.keyVariables[0] : []));
   return new ForgeError(
     `No model is set${forWhom}.`,
-    `Set one of ${keys.join(', ')}, or name a model with --model or FORGEGATE_MODEL, such as ollama/qwen3.`,
+    `Set one of ${keys.join(', ')}, or name a model in FORGEGATE_MODEL, such as ollama/qwen3.`,
   );
 }
 
@@ -86,7 +86,7 @@ function resolveModel(name: string, env: Environment): Choice {
   const keyVariable = keyVariableOf(provider, env) ?? provider.keyVariables[0];
   const apiKey = setting(env, keyVariable);
   if (apiKey === undefined && !provider.keyOptional) {
-    throw new ForgeError(`There is no key for ${name}.`, `Set ${keyVariable}, or choose another model with --model.`);
+    throw new ForgeError(`There is no key for ${name}.`, `Set ${keyVariable}, or choose another model.`);
   }
   if (apiKey !== undefined && !/^[!-~]+$/.test(apiKey)) {
     throw new ForgeError(`${keyVariable} holds a space or a character that no key has.`, 'Copy the key again.');

@@ -22,7 +22,7 @@ const submission = z.object({
     .trim()
     .min(1)
     .describe(
-      'For done: a first line that can be a commit subject (imperative, under 60 characters), then what you did ' +
+      'For done: a first line that can be a commit subject (imperative, under 55 characters), then what you did ' +
         'and why. Otherwise: the evidence, question or obstacle, and what a person should do next.',
     ),
 });

@@ -1,6 +1,7 @@
 import { type Commit, type FileChange, listChanges } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
 import { readFileAt } from '../git/trees.js';
+import { describeWrites } from '../git/writes.js';
 import { RESTORE_BRANCH, stepName } from '../ledger/chain.js';
 import { holdsAttestedTree } from '../ledger/content.js';
 import { type Link, ledgerLines } from '../ledger/envelope.js';
@@ -8,12 +9,13 @@ import { subjectsOf } from '../ledger/seal.js';
 import type { Problem } from '../model/problem.js';
 import { LEDGER_FILE, runFile } from '../model/run-folder.js';
 import { listSome, shortId } from '../model/words.js';
+import type { Write } from '../policy/scopes.js';
 
 /** A commit that changes a run's ledger. */
 export interface LedgerCommit {
   commit: Commit;
   /** Its other changes. */
-  writes: FileChange[];
+  writes: (FileChange & Write)[];
   /** The link that it adds, when it does nothing to the ledger but append that one line. */
   link?: Link;
 }
@@ -41,7 +43,11 @@ export async function findLedgerCommits(
       const index = ledgerLines(before).length;
       const appends = text.startsWith(after) && after === `${before}${lines[index]}\n`;
       const plainFile = changes.some((change) => change.path === path && change.mode === '100644');
-      const writes = changes.filter((change) => change.path !== path);
+      const writes = await describeWrites(
+        repo,
+        parent,
+        changes.filter((change) => change.path !== path),
+      );
       return [{ commit, writes, link: appends && plainFile ? links[index] : undefined }];
     }),
   );

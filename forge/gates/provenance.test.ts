@@ -4,6 +4,7 @@ import {
   commit,
   FIXED_SOURCE,
   git,
+  moveBase,
   repositoryWith,
   testFile,
 } from '../../test/support/project.js';
@@ -65,4 +66,36 @@ test.each<[string, number, string, RegExp]>([
   const { code, errors, finding } = await provenance(await sealRun(repositoryWith(BASE), { steps }));
   expect([code, errors]).toEqual([1, ['provenance/out-of-scope']]);
   expect(finding('provenance/out-of-scope')).toMatchObject({ path, message: expect.stringMatching(message) });
+});
+
+describe('protected paths', () => {
+  const policy = `${POLICY['.github/forge.yml']}provenance:\n  protected: [{ paths: [src/**], authors: [Maintainer] }]\n`;
+  const listed = ['--author', 'Maintainer <1+maintainer@users.noreply.github.com>'];
+  const project = () => repositoryWith({ ...BUGGY_PROJECT, '.github/forge.yml': policy });
+
+  test('take proven roles and listed people, and the split is printed', async () => {
+    const dir = await sealRun(project());
+    commit(dir, { 'src/a.js': '' }, ...listed);
+    commit(dir, { 'README.md': '' });
+    moveBase(dir, { 'src/b.js': '' });
+    git(dir, 'merge', 'main');
+    const { code, verdict } = await provenance(dir);
+    expect([code, verdict.gates[0]?.summary]).toEqual([
+      0,
+      expect.stringContaining('2 commits on protected paths: 1 by proven roles, 1 by listed people, 0 by others'),
+    ]);
+  });
+
+  test('refuse anyone else, as an author, a co-author or inside a merge, until that is waived', async () => {
+    const dir = project();
+    commit(dir, { 'src/a.js': '' });
+    commit(dir, { 'src/b.js': '' }, ...listed, '--message', 'Co-authored-by: Bot <bot@example.invalid>');
+    moveBase(dir, { 'src/base.js': '' });
+    git(dir, 'merge', '--no-commit', 'main');
+    commit(dir, { 'src/c.js': '' });
+    const { code, verdict } = await provenance(dir);
+    const findings = verdict.gates[0]?.findings ?? [];
+    expect([code, findings.map(({ path }) => path)]).toEqual([1, ['src/a.js', 'src/b.js', 'src/c.js']]);
+    expect((await checked(dir, '--gate', 'provenance', ...findings.flatMap(({ id }) => ['--waive', id]))).code).toBe(0);
+  });
 });

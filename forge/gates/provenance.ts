@@ -80,8 +80,8 @@ function commitProblems({ commit, link, writes }: LedgerCommit, run: string, pol
   if (link === undefined) return [];
   const { role } = link.predicate;
   const classify = pathClassifier(policy);
-  const problems = writes.flatMap(({ path, status }): Problem[] => {
-    const violation = scopeViolation(role, { path, added: status === 'added' }, run, classify);
+  const problems = writes.flatMap(({ path, how }): Problem[] => {
+    const violation = scopeViolation(role, { path, how }, run, classify);
     if (violation === undefined) return [];
     return [
       {

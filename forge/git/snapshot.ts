@@ -48,11 +48,12 @@ function readable(name: string): string {
   return Buffer.from(name, 'latin1').toString();
 }
 
-/** The tree that `git add --all` would give for `dir`. Updates `index`. */
-export async function snapshotFolder(repo: Repository, dir: string, index: string): Promise<Snapshot> {
+/** The tree that `git add --all` would give for `dir`, with the folder `always` even if it is ignored. Updates `index`. */
+export async function snapshotFolder(repo: Repository, dir: string, index: string, always?: string): Promise<Snapshot> {
   const folder = new Indexed(repo, dir, index);
   await folder.run('add', '--update');
   const others = await folder.list('--others', '--exclude-standard', '--exclude=node_modules');
+  if (always !== undefined) others.push(...(await folder.list('--others', '--', always)));
   await folder.update(
     ['--add', '--replace'],
     others.filter((name) => !name.endsWith('/')),

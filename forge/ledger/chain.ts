@@ -3,7 +3,7 @@ import { LOCAL_REPOSITORY, type RepositoryId } from '../model/repository.js';
 import type { Stage } from '../model/roles.js';
 import type { RuleId } from '../model/rules.js';
 import { LEDGER_FILE, runFile } from '../model/run-folder.js';
-import { findPipeline } from '../policy/pipelines.js';
+import { findPipeline, stageAfterStop } from '../policy/pipelines.js';
 import type { TrustedKey } from '../policy/schema.js';
 import { type Link, ledgerLines, openEnvelope } from './envelope.js';
 import { fingerprint, sameKey } from './keys.js';
@@ -115,13 +115,18 @@ function followPipeline(links: readonly Link[]): Stage | 'end' {
     );
   }
   let next: Stage | 'end' = pipeline.first;
+  let lastSealed: Stage | undefined;
   for (const { predicate } of links) {
     const refuse = (what: string): never => {
       throw new Refusal('attestation/wrong-order', predicate.position, `Link ${predicate.position} ${what}.`);
     };
     if (predicate.pipeline !== name) refuse(`switches to the pipeline ${predicate.pipeline}`);
     if (next === 'end') refuse('follows the end of the run');
-    if (predicate.kind === 'decision') continue;
+    if (predicate.kind === 'decision') {
+      next = stageAfterStop(next, predicate.decision, lastSealed);
+      continue;
+    }
+    lastSealed = predicate.stage;
     const rule = pipeline.stages[predicate.stage];
     if (predicate.stage !== next) refuse(`is ${predicate.stage}, where the pipeline asks for ${next}`);
     if (predicate.role !== rule.role) refuse(`is ${predicate.stage} by the ${predicate.role}, not by the ${rule.role}`);

@@ -15,3 +15,12 @@ export function parseRunFile(path: string): { run: string; file: string } | unde
 export function runNumber(run: string): string | undefined {
   return /^0*(\d+)(?:-|$)/.exec(run)?.[1];
 }
+
+/** The file in which the stop at this position of the ledger keeps a stage's unfinished work. */
+export function unfinishedWorkFile(position: number): string {
+  return `unfinished-${position}.patch`;
+}
+
+export function isUnfinishedWork(file: string): boolean {
+  return /^unfinished-\d+\.patch$/.test(file);
+}

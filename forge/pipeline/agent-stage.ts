@@ -8,6 +8,7 @@ import { redactValues } from '../sandbox/secrets.js';
 import { briefFor, instructionsFor } from './briefs.js';
 import type { StageContext } from './context.js';
 import { Desk, type Draft, makeDraft, refuseWrite, sortByScope } from './desk.js';
+import { redSoFar } from './next.js';
 import { type AgentStage, REQUIREMENTS, type Ruling } from './requirements.js';
 import { runTestsTool } from './run-tests-tool.js';
 import { tidyDraft } from './tidy.js';
@@ -31,7 +32,12 @@ export async function playStage(context: StageContext, stage: AgentStage, role: 
       writable: checkout.root,
       readable: install.readable,
       runner: request.runner,
-      refuseWrite: (path) => refuseWrite(context, role, { path, added: !existing.has(path) }),
+      refuseWrite(path: string): string | undefined {
+        // How a file is changed shows only in the diff, so a tool gets the benefit of the doubt.
+        const refusal = refuseWrite(context, role, { path, how: existing.has(path) ? 'appended' : 'added' });
+        if (refusal === undefined) desk.meant.add(path);
+        return refusal;
+      },
       signal: request.signal,
     });
     const session = request.engine.open({
@@ -62,11 +68,24 @@ async function supervise(
   let feedback: string | undefined;
   for (let attempt = 0; ; attempt += 1) {
     const { status, summary } = await session.work(feedback);
-    const { allowed, refusals } = sortByScope(context, role, await desk.changes());
+    const { allowed, refusals } = await sortByScope(context, role, await desk.changes());
     const written = await makeDraft(context, allowed);
-    if (status !== 'done') return { draft: written, summary, stop: status };
+    // The controller has seen this run's tests fail, and no role's word undoes that.
+    const disproved = status === 'no-change-needed' && redSoFar(context.branch.steps).length > 0;
+    if (status !== 'done' && !disproved) return { draft: written, summary, stop: status };
 
-    const { draft, objections, seen } = await examine(context, stage, written, refusals);
+    const early = [
+      ...(disproved
+        ? ['`no-change-needed` cannot be so: this run has shown failing tests. Submit `done` or `blocked`.']
+        : []),
+      ...refusals.map((refusal) => `${refusal}. That change has been undone.`),
+      ...(await desk.ignored(written.tree)).map(
+        (path) => `Git ignores ${path}, so it would be lost. Give it another name, or delete it.`,
+      ),
+      ...(await leakedSecrets(context, written)),
+    ];
+    const { draft, objections, seen } =
+      early.length > 0 ? { draft: written, objections: early } : await examine(context, { stage, role }, written);
     if (objections.length === 0 && seen !== undefined) return { draft, summary, accepted: seen };
 
     const shown = objections.slice(0, MOST_OBJECTIONS).map((objection) => `- ${objection}`);
@@ -80,7 +99,7 @@ async function supervise(
       return {
         draft,
         stop: 'blocked',
-        summary: `The ${role}'s work was turned down ${plural(attempt + 1, 'time')}, last because:\n${reason}`,
+        summary: `The ${stage} stage's work was turned down ${plural(attempt + 1, 'time')}, last because:\n${reason}`,
       };
     }
     await desk.keepOnly(draft.writes);
@@ -92,17 +111,17 @@ async function supervise(
 
 async function examine(
   context: StageContext,
-  stage: AgentStage,
+  { stage, role }: { stage: AgentStage; role: AgentRole },
   written: Draft,
-  refusals: readonly string[],
 ): Promise<{ draft: Draft; objections: string[]; seen?: Ruling['seen'] }> {
-  const early = [
-    ...refusals.map((refusal) => `${refusal}. That change has been undone.`),
-    ...(await leakedSecrets(context, written)),
-  ];
-  if (early.length > 0) return { draft: written, objections: early };
   const { draft, complaint } = await tidyDraft(context, written);
   if (complaint !== undefined) return { draft, objections: [complaint] };
+  const { refusals } = await sortByScope(context, role, draft.writes);
+  if (refusals.length > 0)
+    return {
+      draft: written,
+      objections: refusals.map((refusal) => `The formatter rewrites more than your part: ${refusal}.`),
+    };
   return { draft, ...(await REQUIREMENTS[stage](context, draft)) };
 }
 

@@ -7,6 +7,7 @@ import { ROLES } from '../model/roles.js';
 import { listSome, plural } from '../model/words.js';
 import { POLICY_PATH, type Policy } from '../policy/schema.js';
 import { pathClassifier } from '../policy/scopes.js';
+import { planTests } from '../testrun/plan.js';
 import { planTidy } from '../testrun/tidy.js';
 import type { RunBasis, StageContext } from './context.js';
 
@@ -34,6 +35,16 @@ export async function takeBaseline(basis: RunBasis): Promise<StageContext> {
   emit({ type: 'stage-started', stage: 'baseline' });
   const files = await readFiles(repo, baseTip);
   const setup = await chooseTestSetup(files, policy);
+  if (branch.header.base !== baseTip) {
+    const began = await planTests(await readFiles(repo, branch.header.base), policy.test);
+    if (began?.fingerprint !== setup.plan.fingerprint) {
+      throw new ForgeError(
+        'The base branch has changed its test command since this run began.',
+        `Delete ${branch.name} to start afresh.`,
+      );
+    }
+    emit({ type: 'notice', text: 'The base branch has moved on. The run stays on the commit that it began on.' });
+  }
   const baseline = await bench.test(branch.header.base, setup);
   const [problem] = whyUnsound(baseline);
   if (problem !== undefined) {

@@ -4,7 +4,7 @@ import { unifiedDiff } from '../git/history.js';
 import { readFiles } from '../git/trees.js';
 import { packageFile } from '../model/assets.js';
 import type { AgentRole } from '../model/roles.js';
-import { runFile, runNumber } from '../model/run-folder.js';
+import { runFile, runNumber, unfinishedWorkFile } from '../model/run-folder.js';
 import { testKey } from '../model/tests.js';
 import { clip } from '../model/words.js';
 import { markdownBlock } from '../report/escape.js';
@@ -29,7 +29,7 @@ export async function briefFor(context: StageContext, stage: AgentStage): Promis
   const reviews = Array.from({ length: reviewsSoFar(branch.steps) }, (_, index) => `review-${index + 1}.md`);
   const records = await Promise.all(
     ['issue.md', 'spec.md', 'design.md', 'tasks.md', ...reviews].map(async (file) =>
-      quoted(file, await files.read(runFile(run, file))),
+      quoted(file, withoutWrapping(file, await files.read(runFile(run, file)))),
     ),
   );
   const paths = files.paths.filter((path) => context.classify(path) !== 'record');
@@ -47,7 +47,7 @@ export async function briefFor(context: StageContext, stage: AgentStage): Promis
       : []),
   ];
   const sections = [
-    `# Your task\n\n${taskOf(stage, run, reviews.length)}\n\n${facts.join('\n')}`,
+    `# Your task\n\n${taskOf(stage, run, reviews.length, sealed?.stage === 'tests')}\n\n${facts.join('\n')}`,
     earlierStop(context, files.paths),
     ...records,
     stage === 'implement' && quoted('Tests that are red now', sealed?.tests.red.join('\n')),
@@ -62,11 +62,13 @@ export async function briefFor(context: StageContext, stage: AgentStage): Promis
   return context.redact(sections.filter(Boolean).join('\n\n'));
 }
 
-function taskOf(stage: AgentStage, run: string, reviews: number): string {
+function taskOf(stage: AgentStage, run: string, reviews: number, hasTests: boolean): string {
   const tasks: Record<AgentStage, string> = {
     spec: `Write \`${runFile(run, 'spec.md')}\` for the issue below.`,
     design: `Write \`${runFile(run, 'design.md')}\` and \`${runFile(run, 'tasks.md')}\` for the spec below.`,
-    tests: 'Write the tests for the spec below. The code has not been changed yet.',
+    tests: hasTests
+      ? 'The tests for the spec below are written, and the implementer could not make them pass: its reason is below. If a test is at fault, mend it. If none is, submit `done` with no change.'
+      : 'Write the tests for the spec below. The code has not been changed yet.',
     implement:
       reviews === 0
         ? 'Change the source so that it meets the spec below and the red tests pass.'
@@ -81,9 +83,14 @@ function earlierStop({ branch }: StageContext, paths: readonly string[]): string
   const index = steps.findLastIndex((step) => step.kind === 'stage' || step.decision !== 'start');
   const stop = steps[index];
   if (stop?.kind !== 'decision') return '';
-  const patch = runFile(branch.header.run.name, `unfinished-${index + 1}.patch`);
+  const patch = runFile(branch.header.run.name, unfinishedWorkFile(index + 1));
   const kept = paths.includes(patch) ? `\n\nIts unfinished work is in \`${patch}\`, and has not been applied.` : '';
   return `${quoted(`An earlier attempt stopped as ${stop.decision}, and a person started the run again`, stop.reason)}${kept}`;
+}
+
+/** issue.md holds the task in a fence already, and a second around it would only confuse. */
+function withoutWrapping(file: string, text: string | undefined): string | undefined {
+  return (file === 'issue.md' && /^(`{3,})text\r?\n([\s\S]*)\n\1\s*$/m.exec(text ?? '')?.[2]) || text;
 }
 
 function quoted(title: string, text: string | undefined): string {

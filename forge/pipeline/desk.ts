@@ -1,12 +1,16 @@
+import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Prepared } from '../facts/bench.js';
 import { applyChanges } from '../git/edit-tree.js';
 import { type FileChange, listChanges, writeScratchCommit } from '../git/history.js';
 import { snapshotFolder } from '../git/snapshot.js';
-import { SUBMODULE_MODE } from '../git/trees.js';
+import { readFiles, SUBMODULE_MODE } from '../git/trees.js';
 import { resetFolder } from '../git/worktree.js';
+import { describeWrites } from '../git/writes.js';
 import { ForgeError } from '../model/errors.js';
 import type { Role } from '../model/roles.js';
+import { runFile } from '../model/run-folder.js';
 import { removeScratchFolder } from '../model/scratch.js';
 import { lastLines } from '../model/words.js';
 import { scopeViolation, type Write } from '../policy/scopes.js';
@@ -34,6 +38,8 @@ export async function draftOf(repo: StageContext['repo'], parent: string, tree: 
 /** A fresh copy of a commit in which commands may write, and from which only the wanted changes are taken. */
 export class Desk {
   readonly prepared: Prepared;
+  /** The files that a role wrote on purpose, as against what its commands left behind. */
+  readonly meant = new Set<string>();
   readonly #context: StageContext;
   /** The folder as the install left it, so that what an install writes is not taken for a role's work. */
   #start = '';
@@ -60,6 +66,12 @@ export class Desk {
     return listChanges(this.#context.repo, this.#start, await this.#snapshot());
   }
 
+  /** The meant files that are in the folder and not in `tree`, which means that git ignores them. */
+  async ignored(tree: string): Promise<string[]> {
+    const [dir, { entries }] = [await this.#folder(), await readFiles(this.#context.repo, tree)];
+    return [...this.meant].filter((path) => !entries.has(path) && existsSync(join(dir, path)));
+  }
+
   /** Makes the folder hold these changes and no others. Call `changes` first, so that git knows what to undo. */
   async keepOnly(writes: readonly FileChange[]): Promise<void> {
     const { repo } = this.#context;
@@ -71,7 +83,9 @@ export class Desk {
   }
 
   async #snapshot(): Promise<string> {
-    return (await snapshotFolder(this.#context.repo, await this.#folder(), this.prepared.index)).tree;
+    const { repo, branch } = this.#context;
+    return (await snapshotFolder(repo, await this.#folder(), this.prepared.index, runFile(branch.header.run.name, '')))
+      .tree;
   }
 
   /** Git runs outside the sandbox. Were the folder swapped for a link, it would commit whatever the link points to. */
@@ -87,17 +101,17 @@ export function refuseWrite({ branch, classify }: StageContext, role: Role, writ
 }
 
 /** Scopes are held against the diff, so they bind a shell command or another engine as they bind the file tools. */
-export function sortByScope(
+export async function sortByScope(
   context: StageContext,
   role: Role,
   changes: readonly FileChange[],
-): { allowed: FileChange[]; refusals: string[] } {
-  const verdicts = changes.map((change) => ({
+): Promise<{ allowed: FileChange[]; refusals: string[] }> {
+  const verdicts = (await describeWrites(context.repo, context.branch.tip, changes)).map((change) => ({
     change,
     refusal:
       change.mode === SUBMODULE_MODE
         ? `${change.path} is a submodule, which no role may change`
-        : refuseWrite(context, role, { path: change.path, added: change.status === 'added' }),
+        : refuseWrite(context, role, change),
   }));
   return {
     allowed: verdicts.flatMap(({ change, refusal }) => (refusal === undefined ? [change] : [])),

@@ -1,6 +1,6 @@
 import type { Step } from '../ledger/statement.js';
 import type { Stage } from '../model/roles.js';
-import type { Pipeline } from '../policy/pipelines.js';
+import { type Pipeline, stageAfterStop } from '../policy/pipelines.js';
 
 export type Next =
   | { do: 'stage'; stage: Stage }
@@ -15,10 +15,15 @@ export function nextStep(steps: readonly Step[], pipeline: Pipeline, reviewRound
   if (last === undefined || (last.kind === 'decision' && last.decision !== 'start')) return { do: 'start' };
 
   const sealed = steps.findLast((step) => step.kind === 'stage');
-  const stage = sealed === undefined ? pipeline.first : pipeline.stages[sealed.stage].next[sealed.result];
-  if (stage === undefined)
-    throw new Error(`The pipeline has no step after ${sealed?.stage} ends as ${sealed?.result}.`);
-  if (stage === 'end') return { do: 'finish' };
+  const due = sealed === undefined ? pipeline.first : pipeline.stages[sealed.stage].next[sealed.result];
+  if (due === undefined) throw new Error(`The pipeline has no step after ${sealed?.stage} ends as ${sealed?.result}.`);
+  if (due === 'end') return { do: 'finish' };
+  const stage = steps
+    .slice(steps.findLastIndex(({ kind }) => kind === 'stage') + 1)
+    .reduce<Stage>(
+      (next, step) => (step.kind === 'decision' ? stageAfterStop(next, step.decision, sealed?.stage) : next),
+      due,
+    );
 
   // A person who starts a stopped run again grants it a fresh allowance.
   const sinceStart = steps
@@ -29,9 +34,11 @@ export function nextStep(steps: readonly Step[], pipeline: Pipeline, reviewRound
   return redReviews > reviewRounds ? { do: 'stop', why: 'review-rounds' } : { do: 'stage', stage };
 }
 
-/** The tests that any stage saw red. All of them must be green in the end. */
+/** The tests that have been seen red since the tester last had its turn. All of them must be green in the end. */
 export function redSoFar(steps: readonly Step[]): string[] {
-  return steps.flatMap((step) => (step.kind === 'stage' ? step.tests.red : []));
+  const stages = steps.filter((step) => step.kind === 'stage');
+  const start = stages.findLastIndex(({ stage }) => stage === 'tests');
+  return start < 0 ? [] : stages.slice(start).flatMap(({ tests }) => tests.red);
 }
 
 /** How many reviews are sealed. */

@@ -22,6 +22,8 @@ export interface Observation {
   excused: Set<TestCase>;
   /** The other red tests. */
   red: TestCase[];
+  /** Tests of the base's that this run has edited. */
+  edited: TestCase[];
   /** What the trace gate would say at verify, were every red test green. */
   traceProblems: Problem[];
 }
@@ -45,6 +47,11 @@ export async function observe(context: StageContext, draft: Draft): Promise<Obse
   }
   const excused = new Set(failedBefore(untouched, redTests(baseline)));
 
+  const old = new Set(baseline.report?.tests.map(testKey));
+  const edited: TestCase[] = [];
+  for (const test of tests)
+    if (old.has(testKey(test)) && (await sources.of(test)).change === 'changed') edited.push(test);
+
   const mended = new Map(redTests(run).map((test): [TestCase, TestCase] => [test, { ...test, status: 'passed' }]));
   const proofs = traced.proofs.map((proof) => ({
     ...proof,
@@ -65,6 +72,7 @@ export async function observe(context: StageContext, draft: Draft): Promise<Obse
     tests,
     proofs: traced.proofs,
     excused,
+    edited,
     red: redTests(run).filter((test) => !excused.has(test)),
     traceProblems,
   };

@@ -1,4 +1,4 @@
-import { HONEST, labelsOf, runScript, scriptWith, session, shell, write } from '../../test/support/pipeline.js';
+import { HONEST, labelsOf, runScript, scriptWith, session, shell, submit, write } from '../../test/support/pipeline.js';
 import { BUGGY_PROJECT, git, repositoryWith, testFile } from '../../test/support/project.js';
 import { FOLDER, POLICY, RUN, SPEC } from '../../test/support/runs.js';
 
@@ -16,7 +16,7 @@ type Attempt = [calls: ReturnType<typeof write>[], objection: RegExp];
 async function expectObjections(
   attempts: Partial<Record<keyof typeof HONEST, [faults: Attempt[], mend?: Attempt[0]]>>,
 ) {
-  const dir = repositoryWith({ ...BUGGY_PROJECT, ...PATIENT });
+  const dir = repositoryWith({ ...BUGGY_PROJECT, ...PATIENT, '.gitignore': '*.log\n.forge\n' });
   const roles = Object.entries(attempts) as [keyof typeof HONEST, [Attempt[], Attempt[0]?]][];
   const sessions = roles.map(([role, [faults, mend = []]]) =>
     session(role, ...faults.map(([calls]) => calls), [...mend, ...HONEST[role]]),
@@ -63,6 +63,11 @@ test('a spec must be well formed, a design must cover it, and new tests must be 
           [tests(`test('AC-7.1 doubles', ${FAILS});`, `test('untagged', ${FAILS});`)],
           /"untagged" fails but is tagged with no criterion/,
         ],
+        [[...HONEST.tester, write('test/a.log', '')], /Git ignores test\/a\.log/],
+        [
+          [shell('rm test/a.log'), write('test/two.test.js', testFile("test('doubles two', () => {});"))],
+          /You edited the existing test "doubles two"/,
+        ],
         [[...HONEST.tester, shell('rm test/two.test.js')], /no longer run: test\/two\.test\.js > doubles two/],
       ],
       [restoreOldTest],
@@ -100,7 +105,12 @@ test('the implementer must reach GREEN through the source alone, and a finding b
           [review('Nothing.\n'), write('test/r.test.js', testFile("test('odd', () => assert.fail());"))],
           /"odd" fails, but is not a new test that a finding names/,
         ],
-        [[shell('rm test/r.test.js; echo >> test/two.test.js')], /an existing test file/],
+        [[shell('rm test/r.test.js; echo > test/two.test.js')], /an existing test file/],
+        [
+          [review('### Finding 1 (P0): Broken\n\n| F-2 | P1 | Worse |\n')],
+          /Finding 1 .* is not read as a finding.*F-2 .* is not read/s,
+        ],
+        [[review('Nothing.\n'), submit('no-change-needed', 'All is well')], /cannot be so/],
       ],
     ],
   }));

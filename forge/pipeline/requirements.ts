@@ -1,6 +1,6 @@
 import type { Change } from '../facts/change.js';
 import { readChangedLines } from '../facts/changed-lines.js';
-import { passesByKey, whyNotGreen, whyUnsound } from '../facts/colour.js';
+import { passesByKey, redTests, whyNotGreen, whyUnsound } from '../facts/colour.js';
 import { testsTitled } from '../facts/proofs.js';
 import { judgeExtras } from '../gates/done.js';
 import { joinJudgements } from '../gates/gate.js';
@@ -73,6 +73,17 @@ async function requireDesign(context: StageContext, draft: Draft): Promise<Rulin
   return { objections, seen: { result: 'done', tests: NO_TESTS } };
 }
 
+/** New files that are named as tests and gave none. Sealed, they could fail unseen for ever. */
+function neverRun(draft: Draft, { report, unreached }: TestRun): string[] {
+  const files = new Set(report?.tests.map(({ file }) => file));
+  if (files.has(undefined) || unreached !== undefined) return [];
+  const namedAsTest = /([._-](test|spec)|(^|\/)test_[^/]*)\.(py|go|[cm]?[jt]sx?)$/;
+  const isFixture = /(^|\/)(_*fixtures_*|testdata)\//;
+  return draft.writes.flatMap(({ path, status }) =>
+    status === 'added' && namedAsTest.test(path) && !isFixture.test(path) && !files.has(path) ? [path] : [],
+  );
+}
+
 /** What is wrong with any stage that adds tests, whatever they show. */
 function objectionsToNewTests(
   context: StageContext,
@@ -86,10 +97,18 @@ function objectionsToNewTests(
       'A file that does not load, or a step that fails before the tests, is not RED. Only a test that runs and fails is.',
     ];
   }
+  const snapshots = redTests(run).filter(({ message = '' }) =>
+    /snapshot was not written|Snapshot .* (not found|missing)/i.test(message),
+  );
   const edited = draft.writes.map(({ path }) => path);
   const lost = lostTests(context.baseline.report?.tests ?? [], tests, { edited, partial: true });
   return [
+    ...neverRun(draft, run).map(
+      (path) =>
+        `The test command never runs ${path}. Put its tests where the runner finds them, such as at the end of an existing test file.`,
+    ),
     ...traceProblems.map(describeProblem),
+    ...snapshots.map((test) => `"${fullTitle(test)}" needs a snapshot that nobody may write. Assert the value itself.`),
     ...(lost.length > 0
       ? [`These existing tests no longer run: ${listSome(lost)}. Restore them under their old titles.`]
       : []),
@@ -112,6 +131,11 @@ async function requireRedTests(context: StageContext, draft: Draft): Promise<Rul
           `${criterion.id} has no RED test: its tests pass before the change, so they cannot show that it was made.`,
         );
       }
+    }
+    for (const test of seen.edited.filter((candidate) => !linked.has(candidate) && !seen.red.includes(candidate))) {
+      objections.push(
+        `You edited the existing test "${fullTitle(test)}". Restore it, or tag it in a comment with the criterion that calls for the edit.`,
+      );
     }
     for (const test of seen.red.filter((candidate) => !linked.has(candidate))) {
       objections.push(`"${fullTitle(test)}" fails but is tagged with no criterion. Tag it, or undo what broke it.`);
@@ -180,7 +204,10 @@ async function requireProvenFindings(context: StageContext, draft: Draft): Promi
   }));
   if (objections.length === 0) {
     objections.push(
-      ...review.malformed.map((id) => `${id} needs a priority and a text: \`- ${id} (P1): what goes wrong\`.`),
+      ...review.malformed.map(
+        (what) =>
+          `${what} is not read as a finding, which needs a priority and a text in just this form: \`- F-1 (P1): what goes wrong\`.`,
+      ),
     );
     for (const { id, tests } of review.findings) {
       for (const title of tests.filter((candidate) => testsTitled(candidate, ownRed).length === 0)) {
@@ -191,7 +218,7 @@ async function requireProvenFindings(context: StageContext, draft: Draft): Promi
     }
     for (const test of seen.red.filter((candidate) => !findings.some(({ proof }) => proof.includes(candidate)))) {
       objections.push(
-        `"${fullTitle(test)}" fails, but is not a new test that a finding names on a \`test:\` line. Name it, or undo what broke it.`,
+        `"${fullTitle(test)}" fails, but is not a new test that a finding names on a \`test:\` line. Put that line, indented and with the title alone, inside the finding's list item; or undo what broke the test.`,
       );
     }
   }

@@ -21,7 +21,7 @@ export function runTestsTool(context: StageContext, role: Role, desk: Desk): Too
     input: z.object({}),
     detail: () => '',
     async run(): Promise<string> {
-      const { allowed, refusals } = sortByScope(context, role, await desk.changes());
+      const { allowed, refusals } = await sortByScope(context, role, await desk.changes());
       const run = await context.bench.test((await makeDraft(context, allowed)).commit, context.setup);
       const { passed, failed, skipped } = countTests(run.report?.tests ?? []);
       const red = redTests(run);

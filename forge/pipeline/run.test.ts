@@ -54,26 +54,45 @@ test('a stop keeps its work, and a second start resumes with the edited issue, p
     'PASS verify',
   ]);
 
+  expect(git(dir, 'ls-tree', '-r', '--name-only', BRANCH)).not.toContain('unfinished');
+
   const third = await runScript(dir, scriptWith());
   expect(third).toMatchObject({ outcome: 'ready', head: second.head, briefs: [] });
 });
 
-test('repairs are bounded, and a role that says done without it never gets GREEN', async () => {
+test('repairs are bounded, and the next attempt begins with the tester, in case a test is wrong', async () => {
   const dir = project('pipeline: { repairs: 1 }\n');
-  const result = await runScript(dir, scriptWith(session('implementer', [], [], HONEST.implementer)));
+  const wrong = session('tester', [
+    write('test/three.test.js', testFile("test('AC-7.1 gives seven', () => assert.equal(double(3), 7));")),
+  ]);
+  const result = await runScript(dir, scriptWith(wrong, session('implementer', HONEST.implementer, [], [])));
   expect(result).toMatchObject({ outcome: 'blocked', reason: expect.stringContaining('turned down 2 times') });
   expect(labelsOf(dir).slice(-2)).toEqual(['RED tests', 'blocked']);
+
+  const task = { title: 'Other words', body: '', requestedBy: 'maintainer' };
+  const second = await runScript(dir, scriptWith(), { task, resume: BRANCH });
+  expect([second.outcome, second.briefs.map(([role]) => role)]).toEqual([
+    'ready',
+    ['tester', 'implementer', 'reviewer'],
+  ]);
 });
 
 test('review rounds are bounded, and a finding with no test blocks nothing', async () => {
-  const dir = project('pipeline: { reviewRounds: 0 }\n');
-  const reviewer = session('reviewer', [
-    write('test/text.test.js', testFile("test('refuses text', () => assert.throws(() => double('a'), TypeError));")),
-    write(`${FOLDER}/review-1.md`, '- F-1 (P2): Text gives NaN.\n  test: refuses text\n'),
-  ]);
+  // The command names its files, so a new one never runs, and the reviewer has to add to an old one.
+  const dir = project('pipeline: { reviewRounds: 0 }\n', { 'package.json': manifest('node --test test/t[hw]*.js') });
+  const proof = "test('refuses text', () => assert.throws(() => double('a'), TypeError));";
+  const reviewer = session(
+    'reviewer',
+    [
+      write('test/text.test.js', testFile(proof)),
+      write(`${FOLDER}/review-1.md`, '- F-1 (P2): Text gives NaN.\n  test: refuses text\n'),
+    ],
+    [shell('rm test/text.test.js'), write('test/two.test.js', BUGGY_PROJECT['test/two.test.js'] + proof)],
+  );
   expect(await runScript(dir, scriptWith(reviewer))).toMatchObject({
     outcome: 'blocked',
     reason: expect.stringContaining('reviewRounds'),
+    rejections: [expect.stringContaining('never runs test/text.test.js')],
   });
 
   const fix = session('implementer', [
@@ -86,7 +105,7 @@ test('review rounds are bounded, and a finding with no test blocks nothing', asy
   const { outcome, verdict } = await runScript(dir, scriptWith(fix, opinion));
   expect(outcome).toBe('ready');
   expect(verdict?.evidence.runs[0]?.reviewFindings).toMatchObject([
-    { tests: ['test/text.test.js > refuses text'] },
+    { tests: ['test/two.test.js > refuses text'] },
     { priority: 'P0', tests: [] },
   ]);
 });
@@ -140,6 +159,10 @@ test("no secret reaches a commit or an event, and a model's words do nothing on 
     shell(`echo ${secret}`),
   ]);
   const result = await runScript(dir, scriptWith(spec, architect), { secrets: [secret] });
+  const task = { issue: 8, title: `401 with ${secret}`, body: '', requestedBy: 'maintainer' };
+  expect((await runScript(dir, scriptWith(session('spec', [])), { task, secrets: [secret] })).branch).toBe(
+    'forge/8-401-with-redacted',
+  );
   expect(result.rejections).toEqual([expect.stringContaining("operator's secrets")]);
   expect(git(dir, 'log', '--patch', BRANCH) + JSON.stringify(result.events)).not.toContain(secret);
   expect(git(dir, 'log', '--format=%B', BRANCH)).not.toMatch(/#1|@someone|\[skip ci\]|Co-authored-by/);

@@ -4,6 +4,7 @@ import { listChanges, resolveCommit } from '../git/history.js';
 import { fetchBranches, listBranches } from '../git/remote.js';
 import { Repository } from '../git/repository.js';
 import { readFiles } from '../git/trees.js';
+import { ForgeError } from '../model/errors.js';
 import type { RunEvent } from '../model/events.js';
 import { RUNS_FOLDER } from '../model/run-folder.js';
 import { addUsage, NO_USAGE } from '../model/usage.js';
@@ -28,7 +29,9 @@ type End = Pick<RunResult, 'outcome' | 'reason' | 'verdict'>;
  * Takes a task through the pipeline, in a clone of its own. Throws a ForgeError when the set-up is at fault;
  * every step sealed until then is on the branch, and the next call resumes from there.
  */
-export async function runPipeline(request: RunRequest): Promise<RunResult> {
+export async function runPipeline(asked: RunRequest): Promise<RunResult> {
+  // First of all, because the title becomes the branch's name.
+  const request = { ...asked, task: redactDeep(asked.task, asked.secrets ?? []) };
   const repo = await Repository.create();
   try {
     const basis = await openRun(repo, request);
@@ -38,12 +41,14 @@ export async function runPipeline(request: RunRequest): Promise<RunResult> {
     const end = redactDeep(await drive(basis), request.secrets ?? []);
     emit({ type: 'run-ended', outcome: end.outcome, reason: end.reason });
     const changes = await listChanges(repo, branch.header.base, branch.tip);
+    const files = changes.map(({ path }) => path).filter((path) => !path.startsWith(`${RUNS_FOLDER}/`));
     return {
       ...end,
       name,
       branch: branch.name,
       head: branch.tip,
-      changesCode: changes.some(({ path }) => !path.startsWith(`${RUNS_FOLDER}/`)),
+      files,
+      changesCode: files.length > 0,
       usage: branch.steps.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),
     };
   } finally {
@@ -60,19 +65,31 @@ async function openRun(repo: Repository, request: RunRequest): Promise<RunBasis>
   requireUsableKeys(request.keyring, policy);
 
   const prefix = policy.pipeline.branchPrefix;
-  await fetchBranches(repo, remote, [`${prefix}${numberOf(task)}-*`]);
+  if (
+    request.resume !== undefined &&
+    !(request.resume.startsWith(prefix) && /^\d+-[a-z0-9-]+$/.test(request.resume.slice(prefix.length)))
+  ) {
+    throw new ForgeError(`${request.resume} is not a run's branch.`, `Give a name such as ${prefix}42-some-title.`);
+  }
+  await fetchBranches(repo, remote, [request.resume ?? `${prefix}${numberOf(task)}-*`]);
   const existing = (await listBranches(repo)).flatMap((name) =>
     name.startsWith(prefix) ? [name.slice(prefix.length)] : [],
   );
+  const run = request.resume?.slice(prefix.length) ?? chooseRunName(task, existing, files.paths);
   const branch = await RunBranch.open({
     repo,
     request,
     policy,
     baseTip,
-    run: chooseRunName(task, existing, files.paths),
+    run,
   });
 
-  const emit = (event: RunEvent): void => request.onEvent(redactDeep(event, secrets));
+  const noticed = new Set<string>();
+  const emit = (event: RunEvent): void => {
+    // Every copy of the repository gives the same notices again.
+    if (event.type === 'notice' && noticed.size === noticed.add(event.text).size) return;
+    request.onEvent(redactDeep(event, secrets));
+  };
   const bench = new TestBench(repo, { runner, signal, onEvent: emit }, request.installedAt);
   return { request, repo, bench, branch, policy, baseTip, emit, redact: (text) => redact(text, secrets) };
 }

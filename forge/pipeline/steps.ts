@@ -2,7 +2,7 @@ import { editTree } from '../git/edit-tree.js';
 import { unifiedDiff } from '../git/history.js';
 import type { StageStep } from '../ledger/statement.js';
 import type { Stage, Stop } from '../model/roles.js';
-import { runFile } from '../model/run-folder.js';
+import { runFile, unfinishedWorkFile } from '../model/run-folder.js';
 import { NO_USAGE, type Player, type Usage } from '../model/usage.js';
 import type { Verdict } from '../model/verdict.js';
 import { clip, oneLine } from '../model/words.js';
@@ -25,7 +25,7 @@ const NEXT_STEPS: Record<Stop, string> = {
   'no-change-needed':
     'If that is right, close the issue and delete the branch. If not, say in the task what is still wrong and start the run again.',
   'needs-input': 'Put the answer in the text of the issue or task, and start the run again.',
-  blocked: 'Start the run again to retry from this stage, or delete its branch first to begin with a new spec.',
+  blocked: 'Start the run again to retry, or delete its branch first to begin afresh from the base as it is now.',
   'over-budget': 'Then start the run again; it resumes at this stage.',
   cancelled: 'Start the run again to resume it.',
   failed: 'Then start the run again; it resumes at this stage.',
@@ -78,7 +78,15 @@ async function runVerify(context: StageContext): Promise<Verdict> {
 }
 
 async function sealStage(context: StageContext, step: StageStep, tree: string, summary: string): Promise<void> {
-  const sealed = await context.branch.seal(step, tree, context.redact(summary));
+  const { repo, branch } = context;
+  const leftovers = branch.steps.flatMap(({ kind }, index) =>
+    kind === 'decision' ? [[runFile(branch.header.run.name, unfinishedWorkFile(index + 1)), null]] : [],
+  );
+  const sealed = await branch.seal(
+    step,
+    await editTree(repo, tree, Object.fromEntries(leftovers)),
+    context.redact(summary),
+  );
   const { stage, role, result, usage } = step;
   context.emit({ type: 'stage-sealed', stage, role, result, usage, ...sealed });
 }
@@ -93,7 +101,7 @@ export async function stopRun(
   const { repo, branch } = context;
   const reason = context.redact(clip(why, 4000));
   const patch = attempt === undefined ? '' : await unifiedDiff(repo, branch.tip, attempt.draft.tree);
-  const path = runFile(branch.header.run.name, `unfinished-${branch.steps.length + 1}.patch`);
+  const path = runFile(branch.header.run.name, unfinishedWorkFile(branch.steps.length + 1));
   const keeps = patch !== '' && patch.length <= LONGEST_PATCH;
   const tree = await editTree(repo, branch.tip, keeps ? { [path]: context.redact(`${patch}\n`) } : {});
   const { by = 'controller', player, usage = NO_USAGE } = attempt ?? {};
@@ -102,8 +110,12 @@ export async function stopRun(
     tree,
     reason,
   );
+  const named =
+    context.request.task.issue === undefined && `If you change the task's text, add \`--resume ${branch.name}\`.`;
   return {
     outcome,
-    reason: [reason, keeps && `The unfinished work is in ${path}.`, NEXT_STEPS[outcome]].filter(Boolean).join('\n'),
+    reason: [reason, keeps && `The unfinished work is in ${path}.`, NEXT_STEPS[outcome], named]
+      .filter(Boolean)
+      .join('\n'),
   };
 }

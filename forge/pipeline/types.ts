@@ -22,6 +22,8 @@ export interface RunRequest {
   /** The run clones this, and pushes its branch there after every step. A run already on that branch is resumed. */
   remote: Remote;
   baseBranch: string;
+  /** The branch of the run to resume, when the task's number would not find it. */
+  resume?: string;
   repository: RepositoryId;
   keyring: Keyring;
   engine: Engine;
@@ -44,6 +46,8 @@ export interface RunResult {
   branch: string;
   /** The branch's tip. */
   head: string;
+  /** What the branch changes outside the run's folder. */
+  files: string[];
   /** Whether the branch changes anything outside the run's folder. */
   changesCode: boolean;
   usage: Usage;

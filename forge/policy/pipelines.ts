@@ -29,3 +29,15 @@ export const FULL_PIPELINE: Pipeline = {
 export function findPipeline(name: string): Pipeline | undefined {
   return name === FULL_PIPELINE.name ? FULL_PIPELINE : undefined;
 }
+
+/**
+ * The stage that follows a stop. When the first implementation is blocked, a wrong or outdated test is the likeliest
+ * cause, and only the tester may mend one.
+ */
+export function stageAfterStop<Due extends Stage | 'end'>(
+  due: Due,
+  decision: string,
+  lastSealed: Stage | undefined,
+): Due | 'tests' {
+  return decision === 'blocked' && due === 'implement' && lastSealed === 'tests' ? 'tests' : due;
+}

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import type { Role } from '../model/roles.js';
-import { parseRunFile, runFile } from '../model/run-folder.js';
+import { isUnfinishedWork, parseRunFile, runFile } from '../model/run-folder.js';
 import type { Policy } from './schema.js';
 
 /** `harness` decides how tests run or what is judged; `record` is a run's own file. */
@@ -51,8 +51,7 @@ function matcher(builtIn: string[], own: readonly string[], exact: readonly stri
 
 export interface Write {
   path: string;
-  /** Whether the file did not exist before the role's step. */
-  added: boolean;
+  how: 'added' | 'appended' | 'edited' | 'deleted';
 }
 
 const KIND_NAMES: Record<PathKind, string> = {
@@ -67,17 +66,20 @@ export function scopeViolation(role: Role, write: Write, run: string, classify: 
   const kind = classify(write.path);
   const record = parseRunFile(write.path);
   const file = record?.run === run ? record.file : '';
+  // The stage that finishes what an earlier attempt left takes that attempt away.
+  if (isUnfinishedWork(file) && write.how === 'deleted') return undefined;
+  const isNew = write.how === 'added' || (kind === 'test' && write.how === 'appended');
   const scopes: Record<Role, [allowed: boolean, scope: string]> = {
-    controller: [
-      /^(issue\.md|unfinished-\d+\.patch)$/.test(file),
-      `the issue and unfinished work in ${runFile(run, '')}`,
-    ],
+    controller: [file === 'issue.md' || isUnfinishedWork(file), `the issue and unfinished work in ${runFile(run, '')}`],
     spec: [file === 'spec.md', runFile(run, 'spec.md')],
     architect: [file === 'design.md' || file === 'tasks.md', `design.md and tasks.md in ${runFile(run, '')}`],
     tester: [kind === 'test', 'tests and fixtures'],
     implementer: [kind === 'source', 'source'],
-    // Lines added to an existing test can weaken it as surely as lines removed.
-    reviewer: [write.added && (kind === 'test' || /^review-\d+\.md$/.test(file)), 'new test files and its review'],
+    // A line added inside an existing test can weaken it as surely as a line removed.
+    reviewer: [
+      isNew && (kind === 'test' || /^review-\d+\.md$/.test(file)),
+      'its review, and new tests in new files or at the end of old ones',
+    ],
     verifier: [file === 'verify.md', runFile(run, 'verify.md')],
   };
   const [allowed, scope] = scopes[role];

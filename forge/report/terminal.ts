@@ -1,4 +1,4 @@
-import type { CriterionEvidence, Finding, GateResult, Verdict } from '../model/verdict.js';
+import type { CriterionEvidence, Finding, GateResult, ReviewFinding, Verdict } from '../model/verdict.js';
 import { clip, oneLine } from '../model/words.js';
 import { plainText } from './escape.js';
 import { canBeWaived, findingsOf, headline, locationOf } from './headline.js';
@@ -28,6 +28,7 @@ export function verdictText(verdict: Verdict, paint: Paint): string {
   const { criteria, notChecked } = verdict.evidence;
   const sections = [
     criteria.flatMap((criterion) => criterionLines(criterion, paint)),
+    verdict.evidence.runs.flatMap(({ reviewFindings }) => reviewFindings.map(reviewLine)),
     ...findings.slice(0, MOST_FINDINGS).map((finding) => findingLines(finding, paint)),
     findings.length > MOST_FINDINGS
       ? [`... and ${findings.length - MOST_FINDINGS} more findings; --json lists them all.`]
@@ -40,6 +41,10 @@ export function verdictText(verdict: Verdict, paint: Paint): string {
     [paint('bold', paint(verdict.verdict === 'pass' ? 'green' : 'red', headline(verdict)))],
   ];
   return `${sections.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n')}\n`;
+}
+
+function reviewLine({ priority, text, tests }: ReviewFinding): string {
+  return `Review, ${priority}, ${tests.length > 0 ? 'proven by a red test' : 'not proven'}: ${terminalLine(text)}`;
 }
 
 function criterionLines({ id, text, tests }: CriterionEvidence, paint: Paint): string[] {

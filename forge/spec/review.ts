@@ -1,7 +1,8 @@
 import { PRIORITIES, type ReviewFinding } from '../model/verdict.js';
+import { clip, oneLine } from '../model/words.js';
 import { fieldValues, readEntries } from './entries.js';
 
-/** A review's findings, with `tests` as the reviewer named them, and the ids of those that lack a priority. */
+/** A review's findings, with `tests` as the reviewer named them, and whatever looks like a finding but cannot be read. */
 export function readReview(markdown: string): { findings: ReviewFinding[]; malformed: string[] } {
   const findings: ReviewFinding[] = [];
   const malformed: string[] = [];
@@ -11,6 +12,13 @@ export function readReview(markdown: string): { findings: ReviewFinding[]; malfo
     const priority = PRIORITIES[Number(level)];
     if (priority === undefined || text === undefined) malformed.push(id);
     else findings.push({ id, priority, text, tests: fieldValues(entry, /^test$/i) });
+  }
+  // A fault that is reported in another form would otherwise vanish from the pull request.
+  const marked = /[([|*]\s*P[0-3]\s*[)\]|*:]|^\W*P[0-3]:/;
+  for (const line of markdown
+    .split('\n')
+    .filter((text) => marked.test(text) && !/\bF-?\d/.test(text.replace(/^\s*\|.*/, '')))) {
+    malformed.push(`"${clip(oneLine(line), 60)}"`);
   }
   return { findings, malformed };
 }
