@@ -1,7 +1,11 @@
-// Builds the CLI into dist/. Dependencies stay outside it, and each command becomes a chunk that loads on demand.
-import { chmodSync, rmSync } from 'node:fs';
+// Builds the CLI into dist/. Each command becomes a chunk that loads on demand.
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { REQUIRE_BANNER } from './banner.js';
+
+/** Every check loads these, and as hundreds of small files they would be most of its start-up time. */
+const INLINED = ['commander', 'mdast-util-from-markdown', 'picomatch', 'saxes', 'semver', 'unbash', 'yaml', 'zod'];
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
@@ -10,7 +14,10 @@ await build({
   outdir: 'dist',
   bundle: true,
   splitting: true,
-  packages: 'external',
+  external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies).filter(
+    (name) => !INLINED.includes(name),
+  ),
+  banner: { js: REQUIRE_BANNER },
   platform: 'node',
   format: 'esm',
   target: 'node20',

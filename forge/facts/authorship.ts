@@ -6,7 +6,7 @@ import type { Change } from './change.js';
 
 /** The paths that each commit wrote itself. Read only where the policy protects some. */
 export async function readWrittenPaths(repo: Repository, { commits, policy }: Change): Promise<Map<string, string[]>> {
-  if (policy.provenance.protected.length === 0 || commits.length === 0) return new Map();
+  if (policy.provenance.protected.length === 0) return new Map();
   const written = await pathsByCommit(repo, commits);
   for (const merge of commits.filter(({ parents }) => parents.length > 1))
     written.set(merge.id, await writtenByMerge(repo, merge));

@@ -20,9 +20,11 @@ export async function findUnattestedCommits(
   sealed: ReadonlySet<string>,
 ): Promise<Commit[]> {
   const unattested: Commit[] = [];
+  const trees = new Map(change.commits.map(({ id, tree }) => [id, tree]));
   for (const commit of change.commits.filter(({ id }) => !sealed.has(id))) {
     const cleanMerge = commit.parents.length === 2 && (await mergeCommits(repo, commit.parents)) === commit.tree;
-    const empty = commit.parents.length === 1 && (await treeOf(repo, commit.parents[0] as string)) === commit.tree;
+    const [parent = ''] = commit.parents;
+    const empty = commit.parents.length === 1 && (trees.get(parent) ?? (await treeOf(repo, parent))) === commit.tree;
     if (!cleanMerge && !empty) unattested.push(commit);
   }
   return unattested;

@@ -1,10 +1,10 @@
-import { listChanges } from '../git/history.js';
+import { pathsByCommit } from '../git/diff.js';
 import type { Repository } from '../git/repository.js';
 import { type Chain, RESTORE_BRANCH, readChain, stepName } from '../ledger/chain.js';
 import type { Link } from '../ledger/envelope.js';
 import type { Problem } from '../model/problem.js';
 import type { RepositoryId } from '../model/repository.js';
-import { LEDGER_FILE, parseRunFile, runFile } from '../model/run-folder.js';
+import { LEDGER_FILE, parseRunFile, RUNS_FOLDER, runFile } from '../model/run-folder.js';
 import { rolesClaimedBy } from '../policy/identities.js';
 import type { Change } from './change.js';
 import { findLaterChanges, findUnattestedCommits, type LaterChanges } from './later-changes.js';
@@ -63,13 +63,7 @@ async function findInherited(repo: Repository, change: Change, runs: readonly Ru
   const claiming = change.commits.filter(
     ({ id, author }) => !known.has(id) && rolesClaimedBy(author.email, change.policy).length > 0,
   );
-  const touched = new Set<string>();
-  for (const {
-    id,
-    parents: [parent = id],
-  } of claiming) {
-    for (const { path } of await listChanges(repo, parent, id)) touched.add(path);
-  }
+  const touched = new Set([...(await pathsByCommit(repo, claiming, RUNS_FOLDER)).values()].flat());
   const inherited = new Set<string>();
   for (const path of touched) {
     const { run, file } = parseRunFile(path) ?? {};

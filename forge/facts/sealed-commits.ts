@@ -1,3 +1,4 @@
+import { pathsByCommit } from '../git/diff.js';
 import { type Commit, type FileChange, listChanges } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
 import { readFileAt } from '../git/trees.js';
@@ -33,23 +34,28 @@ export async function findLedgerCommits(
 ): Promise<LedgerCommit[]> {
   const path = runFile(run, LEDGER_FILE);
   const lines = ledgerLines(text);
+  const touching = await pathsByCommit(repo, commits, `:(literal)${path}`);
   const found = await Promise.all(
-    commits.map(async (commit): Promise<LedgerCommit[]> => {
-      const [parent, ...otherParents] = commit.parents;
-      if (parent === undefined || otherParents.length > 0) return [];
-      const [before = '', after = ''] = await Promise.all([parent, commit.id].map((id) => readFileAt(repo, id, path)));
-      if (before === after) return [];
-      const changes = await listChanges(repo, parent, commit.id);
-      const index = ledgerLines(before).length;
-      const appends = text.startsWith(after) && after === `${before}${lines[index]}\n`;
-      const plainFile = changes.some((change) => change.path === path && change.mode === '100644');
-      const writes = await describeWrites(
-        repo,
-        parent,
-        changes.filter((change) => change.path !== path),
-      );
-      return [{ commit, writes, link: appends && plainFile ? links[index] : undefined }];
-    }),
+    commits
+      .filter(({ id }) => touching.has(id))
+      .map(async (commit): Promise<LedgerCommit[]> => {
+        const [parent, ...otherParents] = commit.parents;
+        if (parent === undefined || otherParents.length > 0) return [];
+        const [before = '', after = ''] = await Promise.all(
+          [parent, commit.id].map((id) => readFileAt(repo, id, path)),
+        );
+        if (before === after) return [];
+        const changes = await listChanges(repo, parent, commit.id);
+        const index = ledgerLines(before).length;
+        const appends = text.startsWith(after) && after === `${before}${lines[index]}\n`;
+        const plainFile = changes.some((change) => change.path === path && change.mode === '100644');
+        const writes = await describeWrites(
+          repo,
+          parent,
+          changes.filter((change) => change.path !== path),
+        );
+        return [{ commit, writes, link: appends && plainFile ? links[index] : undefined }];
+      }),
   );
   return found.flat();
 }

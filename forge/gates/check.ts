@@ -47,10 +47,7 @@ export async function check(repo: Repository, bench: TestBench, request: CheckRe
   const trusted = request.fromFork ? [] : [request.defaultBranch, ...change.policy.trustedBranches];
   const isRelease = request.branch !== undefined && trusted.includes(request.branch);
   const ledgers = await readLedgers(repo, change, { ...request, allowSquashed: request.allowSquashed || isRelease });
-  const specs = await readSpecs(
-    change.headFiles,
-    change.files.map(({ path }) => path),
-  );
+  const specs = await readSpecs(change.headFiles, active.includes('trace') ? change.files.map(({ path }) => path) : []);
   const writtenPaths = await readWrittenPaths(repo, change);
   const answers = new Map<GateName, Judgement | ForgeError>();
 

@@ -32,10 +32,17 @@ export async function addedLines(repo: Repository, from: string, to: string): Pr
 }
 
 /** The paths that each commit changes against its first parent, through one process for all of them. */
-export async function pathsByCommit(repo: Repository, commits: readonly Commit[]): Promise<Map<string, string[]>> {
+export async function pathsByCommit(
+  repo: Repository,
+  commits: readonly Commit[],
+  under?: string,
+): Promise<Map<string, string[]>> {
+  if (commits.length === 0) return new Map();
   const input = commits.map(({ id, parents }) => `${[id, ...parents.slice(0, 1)].join(' ')}\n`).join('');
   const flags = ['--stdin', '-r', '-z', '--raw', '--root', '--no-renames', '--ignore-submodules=none'];
-  const fields = splitNul(await repo.git(['diff-tree', ...flags], { input }));
+  const fields = splitNul(
+    await repo.git(['diff-tree', ...flags, '--', ...(under === undefined ? [] : [under])], { input }),
+  );
   const paths = new Map<string, string[]>();
   let current: string[] = [];
   for (let index = 0; index < fields.length; index += 1) {

@@ -33,7 +33,13 @@ export class ObjectReader {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ resolve, reject });
       this.#child ??= this.#start();
-      this.#child.stdin.write(`${name}\n`);
+      const { stdin } = this.#child;
+      // Requests come by the thousand, and are sent together.
+      if (stdin.writableCorked === 0) {
+        stdin.cork();
+        process.nextTick(() => stdin.uncork());
+      }
+      stdin.write(`${name}\n`);
     });
   }
 
