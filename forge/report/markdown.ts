@@ -41,7 +41,7 @@ function text(value: string): string {
   return markdownText(clip(value, 400));
 }
 
-/** Our own messages put commands in backticks. What is between them stays code, and the rest stays text. */
+/** Messages, criteria and findings put code in backticks. What is between them stays code, and the rest stays text. */
 function prose(message: string): string {
   const parts = clip(message, 600).split(/`([^`]+)`/);
   return parts.map((part, index) => (index % 2 === 1 ? markdownCode(part) : keepEdges(part))).join('');
@@ -90,7 +90,8 @@ function criteriaTable(criteria: readonly CriterionEvidence[], most: number, sel
   const before = { red: '🔴 RED', green: '🟢 green', unseen: 'not run' };
   const after = { passed: '🟢 passed', failed: '🔴 failed', skipped: '⚪ skipped' };
   const rows = criteria.flatMap(({ id, text: sentence, tests }) => {
-    const criterion = `**${id}** ${text(sentence)}`;
+    // A bar would end the cell even inside code.
+    const criterion = `**${id}** ${sentence.includes('|') ? text(sentence) : prose(sentence).trim()}`;
     if (tests.length === 0) return [[criterion, 'no test', '', '']];
     return tests.map((test, index) => [
       index === 0 ? criterion : '',
@@ -122,7 +123,7 @@ function runSection(run: RunEvidence, named: boolean, most: number): string {
     const fixed = run.finished ? ', then fixed' : '';
     const proof =
       tests.length > 0 ? `proven by ${plural(tests.length, 'red test')}${fixed}` : 'not proven, left as it is';
-    return `- **${priority}**, ${proof}: ${text(finding)}`;
+    return `- **${priority}**, ${proof}: ${prose(finding).trim()}`;
   });
   const review =
     reviews === 0 ? 'none yet' : `${plural(reviews, 'round')}, ${plural(run.reviewFindings.length, 'finding')}`;
