@@ -7,7 +7,9 @@ import { describeError, ForgeError } from '../forge/model/errors.js';
 import { countTests, testKey } from '../forge/model/tests.js';
 import { plural } from '../forge/model/words.js';
 import { terminalLine } from '../forge/report/terminal.js';
-import { readCriteria } from '../forge/spec/criteria.js';
+import { decodeSpec } from '../forge/spec/encoding.js';
+import { readRequirements } from '../forge/spec/formats.js';
+import { toolOf } from '../forge/spec/locations.js';
 import { readReport } from '../forge/testrun/reports/read.js';
 import { printJson, type Terminal } from './terminal.js';
 
@@ -17,18 +19,15 @@ interface Reading {
 }
 
 export async function inspectCommand(file: string, options: { json?: boolean }, terminal: Terminal): Promise<number> {
-  const text = await readFile(resolve(terminal.cwd, file), 'utf8').catch((error: unknown) => {
+  const path = resolve(terminal.cwd, file);
+  const bytes = await readFile(path).catch((error: unknown) => {
     throw new ForgeError(
       `Could not read ${file} (${describeError(error)}).`,
       'Give the path of a test report, a spec or a ledger.',
     );
   });
-  const read = /\.(md|markdown)$/i.test(file)
-    ? inspectSpec
-    : file.endsWith('.intoto.jsonl')
-      ? inspectLedger
-      : inspectReport;
-  const { json, lines } = read(text);
+  const read = file.endsWith('.intoto.jsonl') ? inspectLedger : inspectReport;
+  const { json, lines } = /\.(md|markdown)$/i.test(file) ? inspectSpec(bytes, path) : read(bytes.toString());
   if (options.json) printJson(terminal, { version: 1, ...json });
   else terminal.out(lines.map((line) => `${terminalLine(line)}\n`).join(''));
   return 0;
@@ -47,8 +46,9 @@ function inspectReport(text: string): Reading {
   };
 }
 
-function inspectSpec(text: string): Reading {
-  const criteria = readCriteria(text).map(({ id, text: sentence }) => ({ id, text: sentence }));
+function inspectSpec(bytes: Buffer, path: string): Reading {
+  const requirements = readRequirements(decodeSpec(bytes), toolOf(path.replaceAll('\\', '/')));
+  const criteria = requirements.criteria.map(({ id, text: sentence }) => ({ id, text: sentence }));
   return {
     json: { criteria },
     lines: [

@@ -1,17 +1,22 @@
 import type { FileTree } from '../model/files.js';
 import { parseRunFile, runNumber } from '../model/run-folder.js';
 import type { Criterion } from '../spec/criteria.js';
+import { findSpecFolders } from '../spec/locations.js';
 import type { Spec } from '../spec/spec.js';
 import { type Tag, tagName } from '../spec/tags.js';
+import type { ClaimedSpec, ToolSpecs } from './tool-specs.js';
 
 export interface SpecSet {
-  /** The specs that the change adds or edits. Only these are judged. */
-  judged: Spec[];
+  /** The specs that need the tests' results: our own that the change adds or edits, and others where it claims work. */
+  judged: (Spec | ClaimedSpec)[];
   /** Every run in the tree that has a spec. */
   runs: string[];
+  /** The specs of Kiro, Spec Kit and OpenSpec that the change touches, whether it claims anything in them or not. */
+  tools: ToolSpecs;
 }
 
-export async function readSpecs(files: FileTree, changed: readonly string[]): Promise<SpecSet> {
+/** `base` holds the files as they were before the change. */
+export async function readSpecs(files: FileTree, changed: readonly string[], base: FileTree): Promise<SpecSet> {
   const runsOf = (paths: readonly string[], names: readonly string[]): string[] =>
     paths.flatMap((path) => {
       const record = parseRunFile(path);
@@ -19,18 +24,31 @@ export async function readSpecs(files: FileTree, changed: readonly string[]): Pr
     });
   const runs = runsOf(files.paths, ['spec.md']);
   const touched = new Set(runsOf(changed, ['spec.md', 'tasks.md']));
-  const judged = runs.filter((run) => touched.has(run));
-  if (judged.length === 0) return { runs, judged: [] };
   // Most changes hold no spec, and should not wait for a Markdown parser to load.
-  const { readSpec } = await import('../spec/spec.js');
-  return { runs, judged: await Promise.all(judged.map((run) => readSpec(files, run))) };
+  const own = await Promise.all(
+    runs.filter((run) => touched.has(run)).map(async (run) => (await import('../spec/spec.js')).readSpec(files, run)),
+  );
+  const tools: ToolSpecs =
+    findSpecFolders(changed).size > 0
+      ? await (await import('./tool-specs.js')).readToolSpecs(files, changed, base)
+      : { touched: [], unreadable: [], removed: [], names: new Set() };
+  return { runs, tools, judged: [...own, ...tools.touched.filter(({ claims }) => claims.size > 0)] };
 }
+
+export function isOwnSpec(spec: Spec | ClaimedSpec): spec is Spec {
+  return 'run' in spec;
+}
+
+const indexes = new WeakMap<Spec, Map<string, Criterion>>();
 
 /** The criterion of `spec` that a tag names, and whether it names it by the run's number. */
 export function resolveTag(tag: Tag, spec: Spec): { criterion: Criterion; qualified: boolean } | undefined {
-  const find = (id: string): Criterion | undefined => spec.criteria.find((criterion) => criterion.id === id);
-  const byRun = tag.second !== undefined && tag.first === runNumber(spec.run) ? find(`AC-${tag.second}`) : undefined;
+  // Reversed, so that the first of a repeated id is the one found.
+  const byId = indexes.get(spec) ?? new Map(spec.criteria.toReversed().map((criterion) => [criterion.id, criterion]));
+  indexes.set(spec, byId);
+  const namesRun = tag.second !== undefined && tag.first === runNumber(spec.run);
+  const byRun = namesRun ? byId.get(`AC-${tag.second}`) : undefined;
   if (byRun !== undefined) return { criterion: byRun, qualified: true };
-  const criterion = find(tagName(tag));
+  const criterion = byId.get(tagName(tag));
   return criterion && { criterion, qualified: false };
 }

@@ -19,7 +19,7 @@ import { criteriaEvidence, runEvidence } from './evidence.js';
 import type { GitFacts, Judgement, TestFacts } from './gate.js';
 import { type Grading, grade, type Waiver } from './grade.js';
 import { GATES } from './registry.js';
-import { NO_SPEC } from './trace.js';
+import { nothingToTrace } from './trace.js';
 
 export interface CheckRequest extends Range, LedgerContext, Pick<GitFacts, 'branch' | 'verifying'> {
   strict?: boolean;
@@ -47,7 +47,11 @@ export async function check(repo: Repository, bench: TestBench, request: CheckRe
   const trusted = request.fromFork ? [] : [request.defaultBranch, ...change.policy.trustedBranches];
   const isRelease = request.branch !== undefined && trusted.includes(request.branch);
   const ledgers = await readLedgers(repo, change, { ...request, allowSquashed: request.allowSquashed || isRelease });
-  const specs = await readSpecs(change.headFiles, active.includes('trace') ? change.files.map(({ path }) => path) : []);
+  const specs = await readSpecs(
+    change.headFiles,
+    active.includes('trace') ? change.files.map(({ path }) => path) : [],
+    change.mergeBaseFiles,
+  );
   const writtenPaths = await readWrittenPaths(repo, change);
   const answers = new Map<GateName, Judgement | ForgeError>();
 
@@ -60,7 +64,7 @@ export async function check(repo: Repository, bench: TestBench, request: CheckRe
         gate.judge({ change, ledgers, writtenPaths, branch: request.branch, verifying: request.verifying }),
       );
   }
-  if (active.includes('trace') && specs.judged.length === 0) answers.set('trace', NO_SPEC);
+  if (active.includes('trace') && specs.judged.length === 0) answers.set('trace', nothingToTrace(specs));
   const waiting = active.filter((name) => !answers.has(name));
   const facts =
     waiting.length > 0 ? await gatherTestFacts(repo, bench, change, specs, waiting.includes('done')) : undefined;

@@ -1,5 +1,5 @@
 import { criteriaOf, type Proof } from '../facts/proofs.js';
-import { resolveTag } from '../facts/specs.js';
+import { isOwnSpec, resolveTag, type SpecSet } from '../facts/specs.js';
 import type { Problem } from '../model/problem.js';
 import { runFile, runNumber } from '../model/run-folder.js';
 import { fullTitle } from '../model/tests.js';
@@ -8,21 +8,34 @@ import { isEars } from '../spec/ears.js';
 import type { Spec } from '../spec/spec.js';
 import { tagName } from '../spec/tags.js';
 import type { Judgement, TestFacts } from './gate.js';
+import { toolProblems, toolsNotChecked, unprovenClaim } from './trace-tools.js';
 
-export const NO_SPEC: Judgement = { skipped: true, summary: 'the change adds or edits no spec', problems: [] };
+/** The answer when no spec needs a test's result. */
+export function nothingToTrace({ tools }: SpecSet): Judgement {
+  const touchesSpec = tools.touched.length + tools.unreadable.length > 0;
+  return {
+    skipped: true,
+    summary: touchesSpec
+      ? 'the change claims no criterion of the specs that it edits'
+      : 'the change adds or edits no spec',
+    problems: toolProblems(tools),
+    notChecked: toolsNotChecked(tools),
+  };
+}
 
 /** Does every criterion have a task and a test that ran and passed, and does every task and tag point to one? */
 export function trace({ specs, trace: { proofs, strayTags }, change, results }: TestFacts): Judgement {
-  if (specs.judged.length === 0) return NO_SPEC;
+  if (specs.judged.length === 0) return nothingToTrace(specs);
   const hasReport = results.runs[0]?.report !== undefined;
   const problems = [
-    ...specs.judged.flatMap((spec) => [...specProblems(spec), ...taskProblems(spec)]),
+    ...specs.judged.filter(isOwnSpec).flatMap((spec) => [...specProblems(spec), ...taskProblems(spec)]),
+    ...toolProblems(specs.tools),
     ...proofs.flatMap((proof) => testProblems(proof, hasReport)),
     ...strayTags.map(
       ({ tag, test }): Problem => ({
         rule: 'trace/unknown-criterion',
         message: `The test "${fullTitle(test)}" is tagged ${tag}, and no spec has that criterion.`,
-        fix: 'Correct the tag, or add the criterion to spec.md.',
+        fix: 'Correct the tag, or add the criterion to the spec.',
         path: test.file,
         line: test.line,
       }),
@@ -30,11 +43,13 @@ export function trace({ specs, trace: { proofs, strayTags }, change, results }: 
     ...(change.policy.trace.oneToOne ? oneToOneProblems(proofs) : []),
   ];
   const proven = proofs.filter(
-    ({ tasks, tests }) => tasks.length > 0 && tests.length > 0 && tests.every(({ status }) => status === 'passed'),
+    ({ spec, tasks, tests }) =>
+      (tasks.length > 0 || !isOwnSpec(spec)) && tests.length > 0 && tests.every(({ status }) => status === 'passed'),
   );
   return {
     summary: `${proven.length} of ${plural(proofs.length, 'criterion', 'criteria')} traced to a task and a passing test`,
     problems,
+    notChecked: toolsNotChecked(specs.tools),
   };
 }
 
@@ -101,9 +116,11 @@ export function taskProblems(spec: Spec): Problem[] {
   return problems;
 }
 
-function testProblems({ spec, criterion, tests }: Proof, hasReport: boolean): Problem[] {
+function testProblems(proof: Proof, hasReport: boolean): Problem[] {
+  const { spec, criterion, tests } = proof;
   const { id, text, line } = criterion;
   if (tests.length === 0) {
+    if (!isOwnSpec(spec)) return [unprovenClaim(proof, spec)];
     const number = runNumber(spec.run);
     const tag = number === undefined || id.includes('.') ? id : id.replace('-', `-${number}.`);
     const fix = hasReport
@@ -145,7 +162,7 @@ function oneToOneProblems(proofs: readonly Proof[]): Problem[] {
         rule: 'trace/not-one-to-one',
         message: `${criterion.id} ${listSome(faults)}, and the policy asks for one task and one test of its own.`,
         fix: 'Split or merge criteria until each has exactly one of both.',
-        path: runFile(spec.run, 'spec.md'),
+        path: isOwnSpec(spec) ? runFile(spec.run, 'spec.md') : spec.paths.get(criterion),
         line: criterion.line,
       },
     ];

@@ -35,6 +35,8 @@ export const RULES = {
   'trace/loose-task': 'judgement',
   'trace/unknown-criterion': 'judgement',
   'trace/not-one-to-one': 'judgement',
+  'trace/unreadable-spec': 'judgement',
+  'trace/ambiguous-tag': 'caution',
 
   'attestation/bad-link': 'failure',
   'attestation/untrusted-key': 'failure',

@@ -34,6 +34,7 @@ export async function observe(context: StageContext, draft: Draft): Promise<Obse
   const specs = await readSpecs(
     change.headFiles,
     change.files.map(({ path }) => path),
+    change.mergeBaseFiles,
   );
   const sources = await TestSources.read(change, context.classify, true);
   const run = await bench.test(draft.commit, setup);

@@ -1,12 +1,13 @@
 import { PRIORITIES, type ReviewFinding } from '../model/verdict.js';
 import { clip, oneLine } from '../model/words.js';
 import { fieldValues, readEntries } from './entries.js';
+import { readLines } from './markdown.js';
 
 /** A review's findings, with `tests` as the reviewer named them, and whatever looks like a finding but cannot be read. */
 export function readReview(markdown: string): { findings: ReviewFinding[]; malformed: string[] } {
   const findings: ReviewFinding[] = [];
   const malformed: string[] = [];
-  for (const entry of readEntries(markdown, 'F')) {
+  for (const entry of readEntries(readLines(markdown), 'F')) {
     const id = `F-${entry.number}`;
     const [, level, text] = /^[([]?P([0-3])[)\]]?\s*[:–—-]?\s*(\S.*)$/i.exec(entry.text) ?? [];
     const priority = PRIORITIES[Number(level)];

@@ -22,9 +22,3 @@ export function findTags(text: string): Tag[] {
 export function tagName({ first, second }: Tag): string {
   return second === undefined ? `AC-${first}` : `AC-${first}.${second}`;
 }
-
-/** Tags in a test's comment. A test that was commented out, or a reminder to write one, proves nothing. */
-export function findCommentTags(comment: string): Tag[] {
-  if (/\b[xf]?(test|it|describe)(\.\w+)*\s*\(\s*['"`]/.test(comment)) return [];
-  return comment.split('\n').flatMap((line) => (/\b(todo|fixme)\b/i.test(line) ? [] : findTags(line)));
-}

@@ -1,4 +1,5 @@
 import { fieldValues, readEntries } from './entries.js';
+import { readLines } from './markdown.js';
 import { findTags, type Tag } from './tags.js';
 
 export interface SpecTask {
@@ -11,7 +12,7 @@ export interface SpecTask {
 }
 
 export function readTasks(markdown: string): SpecTask[] {
-  return readEntries(markdown, 'T').map((entry) => ({
+  return readEntries(readLines(markdown), 'T').map((entry) => ({
     id: `T-${entry.number}`,
     line: entry.line,
     covers: [entry.text, ...entry.body.filter((line) => !/^verified/i.test(line))].flatMap(findTags),

@@ -1,64 +1,94 @@
+import { createHash } from 'node:crypto';
 import type { Node } from 'web-tree-sitter';
-import { withSyntaxTree } from './parser.js';
+import { go } from './go.js';
+import { java } from './java.js';
+import { javascript } from './javascript.js';
+import type { Declaration, Language, Locate } from './language.js';
+import { type Grammar, grammarOf, withSyntaxTree } from './parser.js';
+import { python } from './python.js';
+import { rust } from './rust.js';
 
-/** A `test(...)` or `describe(...)` call as it is written. */
-export interface Declaration {
-  /** Its groups' titles and its own, as written: a computed title will not match what the runner reports. */
-  titles: string[];
-  startLine: number;
-  endLine: number;
-  /** The comments directly above it and above its groups. */
-  comments: string[];
-  /** Its own comment and code, without white space, to tell whether a change touched it. */
-  shape: string;
+const LANGUAGES: Record<Grammar, Language> = {
+  javascript,
+  typescript: javascript,
+  tsx: javascript,
+  python,
+  go,
+  rust,
+  java,
+};
+
+export interface DeclaredTests {
+  declarations: Declaration[];
+  /** The declaration that a reported case comes from. */
+  locate: Locate;
 }
 
-/** `test`, `it.only`, `describe.each(...)`, and node:test's subtests, `t.test`. */
-const TEST_CALLEE = /^(?:[xf]?(?:test|it|describe|suite|context|specify)|t\.test)\b/;
+/** `undefined` for a language that we cannot parse. */
+export async function readDeclarations(path: string, text: string): Promise<DeclaredTests | undefined> {
+  const grammar = grammarOf(path);
+  if (grammar === undefined) return undefined;
+  const language = LANGUAGES[grammar];
+  const declarations = (await withSyntaxTree(path, text, (root) => declare(root, text, language))) ?? [];
+  return { declarations, locate: language.locator(declarations) };
+}
 
-export function readDeclarations(path: string, text: string): Promise<Declaration[] | undefined> {
-  return withSyntaxTree(path, text, (root) => {
-    const found: Declaration[] = [];
-    const groups: { end: number; declaration: Declaration }[] = [];
-    for (const call of root.descendantsOfType('call_expression')) {
-      const title = titleOf(call);
-      if (title === undefined) continue;
-      while ((groups.at(-1)?.end ?? Number.POSITIVE_INFINITY) <= call.startIndex) groups.pop();
-      const group = groups.at(-1)?.declaration;
-      const comment = commentAbove(call);
-      const declaration = {
-        titles: [...(group?.titles ?? []), title],
-        startLine: call.startPosition.row + 1,
-        endLine: call.endPosition.row + 1,
-        comments: [...(group?.comments ?? []), comment],
-        shape: `${comment}${call.text}`.replace(/\s+/g, ''),
-      };
-      found.push(declaration);
-      groups.push({ end: call.endIndex, declaration });
-    }
-    return found;
+function declare(root: Node, text: string, language: Language): Declaration[] {
+  const commentStarts = new Map(
+    root
+      .descendantsOfType(language.comments)
+      .map((comment) => [comment.startIndex + comment.text.trimEnd().length, comment.startIndex]),
+  );
+  const groups: { end: number; declaration: Declaration }[] = [];
+  return language.sites(root).map(({ node, title, first = node, notes = [], context, aliases, isGroup }) => {
+    const [start, end] = [first.startIndex, node.endIndex];
+    while ((groups.at(-1)?.end ?? Number.POSITIVE_INFINITY) <= start) groups.pop();
+    const group = groups.at(-1)?.declaration;
+    const titles = [...(group?.titles ?? []), title];
+    const comments = [...(group?.comments ?? []), [commentAbove(start, text, commentStarts), ...notes].join('\n')];
+    // White space is layout, except inside a string.
+    const strings = node.descendantsOfType(language.strings).map((string) => string.text.replace(/\r?\n\s*/g, '\n'));
+    const code = [...comments, text.slice(start, end), context ?? ''].map((part) => part.replace(/\s+/g, ''));
+    const declaration = {
+      titles,
+      startLine: first.startPosition.row + 1,
+      endLine: node.endPosition.row + 1,
+      comments,
+      shape: createHash('sha256')
+        .update(JSON.stringify([titles, code, strings]))
+        .digest('hex'),
+      aliases,
+      isGroup,
+    };
+    groups.push({ end, declaration });
+    return declaration;
   });
 }
 
-function titleOf(call: Node): string | undefined {
-  const callee = call.childForFieldName('function');
-  // In `test.each(rows)('title', fn)` the inner call declares nothing.
-  const isCallee = call.parent?.type === 'call_expression' && call.parent.childForFieldName('function')?.equals(call);
-  if (callee === null || isCallee || !TEST_CALLEE.test(callee.text)) return undefined;
-  const first = call.childForFieldName('arguments')?.namedChildren.find(({ type }) => type !== 'comment');
-  if (first === undefined) return undefined;
-  return /^(template_)?string$/.test(first.type) ? first.text.slice(1, -1).replace(/\\(['"`\\])/g, '$1') : first.text;
-}
-
-/** The comments that end on the line before the statement, with no blank line among them. */
-function commentAbove(call: Node): string {
-  let next: Node = call;
-  while (next.parent !== null && /^(await_expression|expression_statement)$/.test(next.parent.type)) next = next.parent;
+/**
+ * The comments that lead up to `start` with no code or blank line among them. They are found by position, since
+ * each grammar hangs a comment somewhere else in the tree.
+ */
+function commentAbove(start: number, text: string, commentStarts: ReadonlyMap<number, number>): string {
   const comments: string[] = [];
-  for (let node = next.previousSibling; node?.type === 'comment'; next = node, node = node.previousSibling) {
-    const trailsCode = node.previousSibling?.endPosition.row === node.startPosition.row;
-    if (trailsCode || node.endPosition.row < next.startPosition.row - 1) break;
-    comments.unshift(node.text);
+  const margin = (index: number): number => {
+    let from = index;
+    while (text[from - 1] === ' ' || text[from - 1] === '\t') from -= 1;
+    return from;
+  };
+  for (let next = start; ; ) {
+    let end = margin(next);
+    if (text[end - 1] === '\n') end = margin(end - (text[end - 2] === '\r' ? 2 : 1));
+    const from = commentStarts.get(end);
+    if (from === undefined) break;
+    const lineStart = margin(from);
+    const trailsCode = lineStart > 0 && !/[\n\uFEFF]/.test(text.charAt(lineStart - 1));
+    // In Python, one that is indented further ends the body of the function above.
+    const endsBody = text[from] === '#' && from - lineStart > start - margin(start);
+    // Rust's `//!` describes the module around it.
+    if (trailsCode || endsBody || text.startsWith('//!', from)) break;
+    comments.push(text.slice(from, end));
+    next = from;
   }
-  return comments.join('\n');
+  return comments.reverse().join('\n');
 }

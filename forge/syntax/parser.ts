@@ -2,13 +2,21 @@ import { readFile } from 'node:fs/promises';
 import type { Node, Parser } from 'web-tree-sitter';
 import { type WasmName, wasmFile } from '../model/assets.js';
 
-type Grammar = Exclude<WasmName, 'runtime'>;
+export type Grammar = Exclude<WasmName, 'runtime'>;
 
 const GRAMMARS: [RegExp, Grammar][] = [
   [/\.([cm]?js|jsx)$/, 'javascript'],
   [/\.[cm]?ts$/, 'typescript'],
   [/\.tsx$/, 'tsx'],
+  [/\.py$/, 'python'],
+  [/\.go$/, 'go'],
+  [/\.rs$/, 'rust'],
+  [/\.java$/, 'java'],
 ];
+
+export function grammarOf(path: string): Grammar | undefined {
+  return GRAMMARS.find(([pattern]) => pattern.test(path))?.[1];
+}
 
 let runtime: Promise<typeof import('web-tree-sitter')> | undefined;
 const parsers = new Map<Grammar, Promise<Parser>>();
@@ -27,7 +35,7 @@ async function loadParser(grammar: Grammar): Promise<Parser> {
 
 /** Gives `read` the file's syntax tree, which lives only that long. `undefined` for a language we cannot parse. */
 export async function withSyntaxTree<T>(path: string, text: string, read: (root: Node) => T): Promise<T | undefined> {
-  const grammar = GRAMMARS.find(([pattern]) => pattern.test(path))?.[1];
+  const grammar = grammarOf(path);
   if (grammar === undefined) return undefined;
   const parser = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, parser);
