@@ -10,6 +10,7 @@ import { terminalLine } from '../forge/report/terminal.js';
 import { decodeSpec } from '../forge/spec/encoding.js';
 import { readRequirements } from '../forge/spec/formats.js';
 import { toolOf } from '../forge/spec/locations.js';
+import { decodeText } from '../forge/testrun/reports/file.js';
 import { readReport } from '../forge/testrun/reports/read.js';
 import { printJson, type Terminal } from './terminal.js';
 
@@ -27,7 +28,7 @@ export async function inspectCommand(file: string, options: { json?: boolean }, 
     );
   });
   const read = file.endsWith('.intoto.jsonl') ? inspectLedger : inspectReport;
-  const { json, lines } = /\.(md|markdown)$/i.test(file) ? inspectSpec(bytes, path) : read(bytes.toString());
+  const { json, lines } = /\.(md|markdown)$/i.test(file) ? inspectSpec(bytes, path) : read(decodeText(bytes));
   if (options.json) printJson(terminal, { version: 1, ...json });
   else terminal.out(lines.map((line) => `${terminalLine(line)}\n`).join(''));
   return 0;

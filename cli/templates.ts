@@ -9,9 +9,10 @@ export function policyTemplate(keyring: Keyring): string {
   return `# Forgegate's policy. Pull requests are judged by the copy on their base branch.
 version: 1
 
-# The test command is the "test" script of package.json. For any other, name it and the JUnit XML that it writes:
+# The test command is detected for Node, pytest, Go, Cargo and Maven.
+# For any other, name it and the report that it writes:
 # test:
-#   command: pytest --junitxml=report.xml
+#   command: vendor/bin/phpunit --log-junit report.xml
 #   report: report.xml
 
 # Public keys. A run's evidence counts only when these have signed it.

@@ -24,7 +24,7 @@ export function whyNotGreen(run: TestRun, excused: ReadonlySet<TestCase> = new S
   if (problems.length > 0 || run.report === undefined) return problems;
   const { passed, skipped, failed } = countTests(run.report.tests);
   if (failed > 0 && run.unreached !== undefined) {
-    const message = `A test that was already failing ended the command before \`${run.unreached[0]}\`, so those tests never ran.`;
+    const message = `A test that was already failing ended the command before \`${run.unreached[0]}\` had run all its tests.`;
     return [{ rule: 'done/no-report', message, fix: 'Mend or skip the failing test, here or in a change of its own.' }];
   }
   if (passed > 0) return [];

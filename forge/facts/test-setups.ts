@@ -22,7 +22,7 @@ export async function chooseTestSetup(files: FileTree, policy: Policy): Promise<
   const below = files.paths.filter((path) => /^[^/]+\/package\.json$/.test(path));
   throw new ForgeError(
     `This project has no test command${below.length > 0 ? ` at its root; ${listSome(below, 2)} is not looked at` : ''}.`,
-    `Add a "test" script to package.json, or set \`test.command\` and \`test.report\` in ${POLICY_PATH}.`,
+    `Add a "test" script to package.json, or tests for pytest, Go, Cargo or Maven at the root; or set \`test.packages\`, or \`test.command\` and \`test.report\`, in ${POLICY_PATH}.`,
   );
 }
 

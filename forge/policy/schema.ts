@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import * as z from 'zod';
 import { ROLES } from '../model/roles.js';
 import { GATE_NAMES, RULE_IDS } from '../model/rules.js';
@@ -9,16 +10,43 @@ const command = z.string().trim().min(1);
 const globs = z.array(z.string().min(1));
 const count = z.number().int();
 
-/** How to install and test the project. Whatever is left out is worked out from package.json. */
-const test = z.strictObject({
+const steps = {
   command: command.optional(),
-  /** A path or glob, from the root, of the JUnit XML that `command` writes. */
+  /** A path or glob, from the project's root, of the report that `command` writes. */
   report: z.string().min(1).optional(),
   install: z.union([command, z.literal(false)]).optional(),
   /** Runs after the install and before the tests, for a build or generated files. */
   setup: command.optional(),
-  timeoutMinutes: z.number().positive().max(1440).default(20),
+};
+
+const testPackage = z.strictObject({
+  root: z
+    .string()
+    .min(1)
+    .refine(
+      (path) => !/^\/|\\|(^|\/)\.\.(\/|$)/.test(path),
+      'expected a folder inside the repository, such as services/api',
+    )
+    .transform((path) => posix.join(path, '.').replace(/\/$/, '')),
+  ...steps,
 });
+
+/** How to install and test the project. Whatever is left out is worked out from its files. */
+const test = z
+  .strictObject({
+    ...steps,
+    packages: z
+      .array(testPackage)
+      .min(1)
+      .refine((list) => new Set(list.map(({ root }) => root)).size === list.length, 'expected each root only once')
+      .optional(),
+    timeoutMinutes: z.number().positive().max(1440).default(20),
+  })
+  .refine(
+    (given) =>
+      given.packages === undefined || (given.command ?? given.report ?? given.install ?? given.setup) === undefined,
+    'with `packages`, set command, report, install and setup in each package; the root may be one, as `root: .`',
+  );
 
 /** In a list, `!x` would match every other path rather than take any out. */
 const plainGlob = z.string().regex(/^[^!]/, 'expected a glob that does not start with !');
@@ -111,6 +139,7 @@ export const policySchema = z.strictObject({
 
 export type Policy = z.infer<typeof policySchema>;
 export type TestSettings = Policy['test'];
+export type PackageSettings = z.infer<typeof testPackage>;
 export type TrustedKey = Policy['keys'][number];
 
 export const DEFAULT_POLICY: Policy = policySchema.parse({});

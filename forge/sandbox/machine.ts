@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { isWithin, realPath } from './paths.js';
@@ -13,10 +13,22 @@ const PUBLIC_ETC = under('/etc', [
   ...['ssl/certs', 'ssl/cert.pem', 'ssl/openssl.cnf', 'ca-certificates', 'pki/tls/certs', 'pki/ca-trust/extracted'],
 ]);
 
+/** Debian's JDK and Maven link to these. Left out: `management` and `settings.xml`, which may hold passwords. */
+function javaSettings(): string[] {
+  const jdks = existsSync('/etc') ? readdirSync('/etc').filter((name) => /^java-\d+-openjdk$/.test(name)) : [];
+  const parts = ['security', 'logging.properties', 'net.properties', 'jvm-amd64.cfg', 'jvm-arm64.cfg'];
+  return under('/etc', ['maven/m2.conf', 'maven/logging', ...jdks.flatMap((jdk) => under(jdk, parts))]);
+}
+
 /** What a toolchain keeps beside its `bin`. Never the whole prefix: `etc/npmrc` and `credentials.toml` live there. */
 const TOOLCHAIN_PARTS = [...SYSTEM_FOLDERS, 'pyvenv.cfg', 'version', 'versions', 'plugins', 'installs'];
-/** Go and Homebrew need more. Each is known by a name in its prefix. */
-const EXTRA_PARTS = { 'go.env': ['go.env', 'VERSION', 'pkg', 'src'], Cellar: ['Cellar', 'opt'] };
+/** Go, Homebrew, Maven and the JDK need more. Each is known by a name in its prefix. */
+const EXTRA_PARTS = {
+  'go.env': ['go.env', 'VERSION', 'pkg', 'src'],
+  Cellar: ['Cellar', 'opt'],
+  'bin/m2.conf': ['boot', 'conf/logging'],
+  'bin/javac': ['conf/security', 'release'],
+};
 
 const NEVER_TOOLCHAINS = ['/etc', '/proc', '/sys', '/dev', '/run'];
 const HARMLESS_VARIABLES = /^(CI|LANG|LANGUAGE|LC_\w+|TZ|JAVA_HOME|GOROOT|PYENV_(ROOT|VERSION))$/;
@@ -56,7 +68,7 @@ export function surveyMachine(env: Readonly<Record<string, string>>, workingFold
   return {
     privateFolders: [home, working],
     home,
-    system: [...SYSTEM, ...PUBLIC_ETC].filter((path) => existsSync(path)),
+    system: [...SYSTEM, ...PUBLIC_ETC, ...javaSettings()].filter((path) => existsSync(path)),
     toolchains: outermost([...parts, ...rustup, ...node, process.execPath]),
     env: {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => HARMLESS_VARIABLES.test(name))),

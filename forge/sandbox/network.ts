@@ -7,7 +7,7 @@ import { isSecret } from './secrets.js';
 const NETWORK_VARIABLES =
   /^((https?|all|no)_proxy|SSL_CERT_DIR|COREPACK_\w+|(PIP|UV)_(EXTRA_)?INDEX_URL|GO(PROXY|SUMDB|NOSUMDB|PRIVATE)|YARN_(NPM_)?REGISTRY(_SERVER)?|npm_config_(registry|(https_|no)?proxy|strict_ssl))$/i;
 const CA_FILE_VARIABLES =
-  /^(NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|(CURL|REQUESTS)_CA_BUNDLE|GIT_SSL_CAINFO|PIP_CERT|npm_config_cafile)$/i;
+  /^(NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|(CURL|REQUESTS)_CA_BUNDLE|GIT_SSL_CAINFO|CARGO_HTTP_CAINFO|PIP_CERT|npm_config_cafile)$/i;
 const NPM_SETTINGS = /^((@[\w.-]+:)?registry|cafile|(https-|no)?proxy|strict-ssl|replace-registry-host|nodedir)$/;
 
 /** What an install needs in order to reach its registry. It holds no credential. */

@@ -1,21 +1,19 @@
-import { rmSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { ForgeError } from '../model/errors.js';
-import { POLICY_PATH, type TestSettings } from '../policy/schema.js';
-import { hasLifecycleScripts, needsOwnInstall, planPrepare } from './dependencies/lifecycle.js';
-import { INSTALL_ENV, type InstallCommand, managerInstall } from './dependencies/managers.js';
-import { hasDependencies, mainUnit, reuseInstall, separateUnits } from './dependencies/reuse.js';
-import { diskTree } from './disk.js';
-import { type Project, readProject } from './project.js';
-import { textCleaner } from './reports/portable.js';
-import { execute } from './scripts/execute.js';
-import type { Checkout, RunContext, TestRun } from './types.js';
+import type { FileTree } from '../model/files.js';
+import { type PackageSettings, POLICY_PATH, type TestSettings } from '../policy/schema.js';
+import { diskTree, readText } from './disk.js';
+import { failedInstall } from './failure.js';
+import { hasTestScript, tryManifest } from './manifest.js';
+import { packagesOf, subtree } from './packages.js';
+import { readProject } from './project.js';
+import { installAsConfigured, installNode } from './stacks/node.js';
+import { detectStacks, STACKS } from './stacks/registry.js';
+import type { Readiness } from './stacks/stack.js';
+import type { Checkout, Install, RunContext, Toolkit } from './types.js';
 
-export interface Install {
-  /** The node_modules folders outside the checkout that later commands must be able to read. */
-  readable: string[];
-  failure?: TestRun;
-}
+export type { Install };
 
 interface Options {
   settings: TestSettings;
@@ -23,116 +21,84 @@ interface Options {
   donors: readonly string[];
 }
 
-const COMMAND_NOT_FOUND = 127;
+interface Job extends Options {
+  checkout: Checkout;
+  files: FileTree;
+  context: RunContext;
+  /** By folder. The members of a workspace share one. */
+  nodeInstalls: Map<string, Install>;
+}
 
 /** Gives a fresh checkout its dependencies: a donor's where they fit, or else its own. */
 export async function installDependencies(checkout: Checkout, options: Options, context: RunContext): Promise<Install> {
-  const { settings } = options;
-  if (typeof settings.install === 'string') return installAsConfigured(settings.install, checkout, settings, context);
+  const job: Job = { ...options, checkout, files: diskTree(checkout.dir), context, nodeInstalls: new Map() };
+  const workspaces = await workspaceFolders(job);
+  const atRoot = ({ root }: PackageSettings): number => Number(root === '.' || workspaces.includes(root));
+  const readable = new Set<string>();
+  const toolkits: Record<string, Toolkit> = {};
+  // The root's install comes last, since it would lend packages to folders that are about to get their own.
+  for (const target of packagesOf(options.settings).toSorted((a, b) => atRoot(a) - atRoot(b))) {
+    const toolkit: Toolkit = { env: {}, pathPrefix: [] };
+    toolkits[target.root] = toolkit;
+    const install = await installPackage(target, atRoot(target) ? '.' : target.root, toolkit, job);
+    for (const folder of install.readable) readable.add(folder);
+    if (install.failure !== undefined) return { readable: [...readable], failure: install.failure };
+  }
+  return { readable: [...readable], toolkits };
+}
 
-  let project: Project;
-  let obstacle: string | undefined;
+async function workspaceFolders({ settings, files }: Job): Promise<string[]> {
+  if (settings.packages === undefined) return [];
   try {
-    project = await readProject(diskTree(checkout.dir));
-    obstacle = needsOwnInstall(mainUnit(project).members, project);
+    return (await readProject(files)).workspaces.map(({ dir }) => dir);
   } catch (error) {
-    if (!(error instanceof ForgeError)) throw error;
-    // The commit under test broke its own manifest. That is a failing install, not a fault of the set-up.
-    const output = `${error.message} ${error.fix}`;
-    return { readable: [], failure: { command: 'install', step: 'install', exitCode: 1, timedOut: false, output } };
+    // Whichever package needs the broken manifest fails on it in its own install.
+    if (error instanceof ForgeError) return [];
+    throw error;
   }
-  const main = await installMain(project, obstacle, checkout, options, context);
-  if (main.failure !== undefined) return main;
-  const sources = { project, checkout, donors: options.donors };
-  const separate = separateUnits(project).flatMap((unit) => reuseInstall(unit, sources, context) ?? []);
-  return { readable: [...new Set([...main.readable, ...separate])] };
 }
 
-async function installMain(
-  project: Project,
-  obstacle: string | undefined,
-  checkout: Checkout,
-  { settings, donors }: Options,
-  context: RunContext,
-): Promise<Install> {
-  const unit = mainUnit(project);
-  const needed = hasDependencies(unit.members) || project.workspaces.length > 0 || hasLifecycleScripts(unit.members);
-  if (!needed) return { readable: [] };
-  const mayInstall = settings.install !== false;
-
-  if (obstacle !== undefined && mayInstall) {
-    if (donors.length > 0) context.onEvent({ type: 'notice', text: `Not reusing an install: ${obstacle}.` });
-  } else {
-    const readable = reuseInstall(unit, { project, checkout, donors }, context);
-    if (readable !== undefined) {
-      const failure = await prepare(project, checkout, readable, settings, context);
-      if (failure === undefined) return { readable };
-      if (!mayInstall || failure.timedOut) return { readable, failure };
-      // Links can be the cause: some build tools refuse dependencies that lie outside the project.
-      context.onEvent({ type: 'notice', text: 'The prepare script failed on the reused install; installing afresh.' });
-      for (const { dir } of unit.members)
-        rmSync(join(checkout.dir, dir, 'node_modules'), { recursive: true, force: true });
-    }
+/** Adds to `toolkit` what each of the package's stacks needs. */
+async function installPackage(target: PackageSettings, nodeRoot: string, toolkit: Toolkit, job: Job): Promise<Install> {
+  const { checkout, donors, context, settings } = job;
+  const { root, command, install } = target;
+  const dir = join(checkout.dir, root);
+  // Links are written into this folder from outside the sandbox, so it must not lead elsewhere.
+  if (!existsSync(dir) || realpathSync(dir) !== join(realpathSync(checkout.dir), root)) {
+    const error = new ForgeError(`${root} is not a folder in this commit.`, `Correct test.packages in ${POLICY_PATH}.`);
+    return { readable: [], failure: failedInstall(error) };
   }
-  if (!mayInstall) return { readable: [] };
-  return runInstall(await managerInstall(project, checkout, context), checkout, settings, context);
-}
+  const files = subtree(job.files, root);
+  const detected = (await detectStacks(files)).map(({ stack }) => stack);
+  const named = command === undefined ? detected : STACKS.filter(({ programs }) => programs.test(command));
+  // A command such as `make test` may start any of them, and must load this copy's code too.
+  const stacks = new Set([...named, ...detected]);
+  const timeoutMs = settings.timeoutMinutes * 60_000;
+  for (const stack of stacks) {
+    const site = { checkout, root, files, command, donors, mayInstall: install === undefined, timeoutMs, context };
+    const {
+      env,
+      pathPrefix = [],
+      failure,
+    } = await stack.prepare(site).catch((error: unknown): Readiness => {
+      if (error instanceof ForgeError && !named.includes(stack)) return {};
+      throw error;
+    });
+    if (failure !== undefined) return { readable: [], failure };
+    Object.assign(toolkit.env, env);
+    toolkit.pathPrefix.push(...pathPrefix);
+  }
 
-/** Build output is never taken from a donor, since it would be another commit's. */
-async function prepare(
-  project: Project,
-  checkout: Checkout,
-  readable: readonly string[],
-  settings: TestSettings,
-  context: RunContext,
-): Promise<TestRun | undefined> {
-  const program = await planPrepare(project);
-  if (program === undefined) return undefined;
-  const execution = {
-    purpose: 'install',
-    checkout,
-    readable,
-    env: INSTALL_ENV,
-    timeoutMs: timeoutOf(settings),
-  } as const;
-  const { exitCode, timedOut, output } = await execute(program, execution, context);
-  return exitCode === 0 ? undefined : { command: program.display, step: 'install', exitCode, timedOut, output };
-}
-
-async function installAsConfigured(
-  script: string,
-  checkout: Checkout,
-  settings: TestSettings,
-  context: RunContext,
-): Promise<Install> {
-  const install = await runInstall({ script, env: INSTALL_ENV, pathPrefix: [] }, checkout, settings, context);
-  if (install.failure?.exitCode !== COMMAND_NOT_FOUND) return install;
-  throw new ForgeError(
-    `The install command \`${script}\` needs a program that is missing: ${install.failure.output.trim().slice(-300)}`,
-    `Install that program, or correct test.install in ${POLICY_PATH}.`,
-  );
-}
-
-async function runInstall(
-  command: InstallCommand,
-  checkout: Checkout,
-  settings: TestSettings,
-  context: RunContext,
-): Promise<Install> {
-  context.onEvent({ type: 'command', purpose: 'install', command: command.script });
-  const result = await context.runner.run({
-    ...command,
-    cwd: checkout.dir,
-    writable: checkout.root,
-    network: true,
-    timeoutMs: timeoutOf(settings),
-    signal: context.signal,
-  });
-  if (result.exitCode === 0) return { readable: [] };
-  const output = textCleaner({ checkout, readable: [] })(result.output);
-  return { readable: [], failure: { ...result, command: command.script, step: 'install', output } };
-}
-
-function timeoutOf(settings: TestSettings): number {
-  return settings.timeoutMinutes * 60_000;
+  const own = { ...settings, install };
+  if (typeof install === 'string') return installAsConfigured(install, toolkit, { ...checkout, dir }, own, context);
+  // A package.json beside another stack's tests may be there for the docs alone.
+  const usesNode =
+    (command ?? target.setup) !== undefined || hasTestScript(tryManifest(readText(join(dir, 'package.json'))));
+  if (stacks.size > 0 && !usesNode) return { readable: [] };
+  const sources = { settings: own, donors: donors.map((donor) => join(donor, nodeRoot)) };
+  const result =
+    job.nodeInstalls.get(nodeRoot) ??
+    (await installNode({ ...checkout, dir: join(checkout.dir, nodeRoot) }, sources, context));
+  job.nodeInstalls.set(nodeRoot, result);
+  return result;
 }

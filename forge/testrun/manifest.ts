@@ -45,6 +45,13 @@ export function tryManifest(text: string | undefined): Manifest | undefined {
   }
 }
 
+const PLACEHOLDER = /^\s*(echo\s+["']?(Error: )?no tests?\b[^&;|]*((&&|;)\s*exit \d+)?)?\s*$/i;
+
+/** The script that `npm init` writes is none. */
+export function hasTestScript(manifest: Manifest | undefined): boolean {
+  return !PLACEHOLDER.test(manifest?.scripts.get('test') ?? '');
+}
+
 /** What an install must provide, by name. */
 export function requiredDependencies(manifest: Manifest): Map<string, string> {
   const declared = [...manifest.dependencies, ...manifest.devDependencies];

@@ -23,13 +23,25 @@ describe('finding the runner', () => {
     ['nyc --reporter lcov node --test', 'node:test'],
     ['node --import tsx --test test/*.ts', 'node:test'],
     ['tsx --test', 'node:test'],
+    ['nyc --reporter=text mocha -R spec test/', 'Mocha'],
+    ['node node_modules/mocha/bin/_mocha', 'Mocha'],
+    ['coverage run -m pytest', 'pytest'],
+    ['uv run --with pytest pytest -q', 'pytest'],
+    ['CGO_ENABLED=1 go test -race ./...', 'go test'],
+    ['cargo +stable test --all-features', 'cargo test'],
+    ['./mvnw -B verify', 'Maven'],
     ['if true; then node --test; fi', 'node:test'],
   ])('%s', async (script, runner) => {
-    expect((await plan({ test: script }))?.test.runners.map((use) => use.runner)).toEqual([runner]);
+    expect((await plan({ test: script }))?.parts[0]?.test.runners.map((use) => use.runner)).toEqual([runner]);
   });
 
   test.each([
-    'mocha',
+    'ava',
+    'mocha --dry-run',
+    'go test -c',
+    'cargo test --no-run',
+    'mvn package -DskipTests',
+    'python -m pip install pytest',
     'echo jest',
     'eslint jest',
     'npx --yes eslint jest',
@@ -79,7 +91,7 @@ describe('following scripts', () => {
   ])('%s', async (script, display) => {
     const planned = await plan({ ...scripts, test: script });
     expect(planned?.display).toBe(display);
-    expect(planned?.test.runners).toHaveLength(1);
+    expect(planned?.parts[0]?.test.runners).toHaveLength(1);
   });
 
   test('pre and post scripts run, except where the manager would not run them', async () => {

@@ -2,11 +2,27 @@ import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { ForgeError } from '../model/errors.js';
 import type { FileTree } from '../model/files.js';
-import { POLICY_PATH, type TestSettings } from '../policy/schema.js';
+import { type PackageSettings, POLICY_PATH, type TestSettings } from '../policy/schema.js';
+import { hasTestScript } from './manifest.js';
+import { packagesOf, subtree } from './packages.js';
 import { type Project, readProject } from './project.js';
 import { RUNNERS } from './runners/registry.js';
 import { compile } from './scripts/compile.js';
 import type { Program } from './scripts/program.js';
+import { quote } from './scripts/words.js';
+import { detectStacks } from './stacks/registry.js';
+
+/** One test command: a package's, or that of one of its stacks. */
+export interface PlanPart {
+  /** The package's folder. Programs start at the repository's root, and go there themselves. */
+  root: string;
+  test: Program;
+  /** A path or glob from the repository's root. Without it, the runners in `test` write the reports. */
+  report?: string;
+  setup?: Program;
+  /** Tried once, when the tests cannot load. */
+  build?: Program;
+}
 
 /** How to test a project, as one commit defines it. It is plain data, and runs on any checkout. */
 export interface TestPlan {
@@ -14,54 +30,100 @@ export interface TestPlan {
   display: string;
   /** Equal when two plans would run the same thing. */
   fingerprint: string;
-  test: Program;
-  /** A path or glob from the root. Without it, the runners in `test` write the reports. */
-  report?: string;
-  setup?: Program;
-  /** Tried once, when the tests cannot load. */
-  build?: Program;
+  /** At least one. They run one after another, whatever the earlier ones' tests did. */
+  parts: PlanPart[];
+  /** What was chosen or left out, where a reader might expect otherwise. */
+  notices: string[];
   timeoutMs: number;
 }
-
-const PLACEHOLDER = /^\s*(echo\s+["']?(Error: )?no tests?\b[^&;|]*((&&|;)\s*exit \d+)?)?\s*$/i;
 
 /** `undefined` when the project has no test command. */
 export async function planTests(files: FileTree, settings: TestSettings): Promise<TestPlan | undefined> {
   const project = await readProject(files);
-  const script = project.root?.manifest.scripts.get('test') ?? '';
-  if (settings.command === undefined && PLACEHOLDER.test(script)) return undefined;
-
-  const { report, install } = settings;
-  if (report !== undefined) refuseOutsidePath(report);
-  const test = await compile(settings.command ?? runScript('test', project), project, report === undefined);
-  if (report === undefined && test.runners.length === 0) {
-    throw new ForgeError(
-      `The test command \`${test.display}\` starts no runner that Forgegate knows (${Object.keys(RUNNERS).join(', ')}), so nothing would show which tests ran.`,
-      `In ${POLICY_PATH}, set test.command to start one of them directly, or to write JUnit XML and test.report to that file's path.`,
-    );
+  const packages = packagesOf(settings);
+  const parts: PlanPart[] = [];
+  const notices: string[] = [];
+  for (const target of packages) {
+    const own = await planPackage(target, project, notices);
+    if (own.length === 0 && settings.packages === undefined) return undefined;
+    if (own.length === 0) {
+      throw new ForgeError(
+        `The package ${target.root} has no test command.`,
+        `In test.packages in ${POLICY_PATH}, correct its root, give it a command, or take it out.`,
+      );
+    }
+    parts.push(...own);
   }
-  const setup = settings.setup === undefined ? undefined : await compile(settings.setup, project);
-  const identity = JSON.stringify([settings.command, report, install, test, setup]);
+  const identity = JSON.stringify([packages, parts.map(({ test, setup }) => [test, setup])]);
   return {
-    display: test.display,
+    display: parts.map(({ test }) => test.display).join('; '),
     fingerprint: createHash('sha256').update(identity).digest('hex'),
-    test,
-    report,
-    setup,
-    build: setup === undefined ? await planBuild(project, test) : undefined,
+    parts,
+    notices,
     timeoutMs: settings.timeoutMinutes * 60_000,
   };
+}
+
+async function planPackage(target: PackageSettings, project: Project, notices: string[]): Promise<PlanPart[]> {
+  const { root, report } = target;
+  if (report !== undefined) refuseOutsidePath(report);
+  const inRoot = (command: string, withReports = false): Promise<Program> =>
+    compileIn(root, command, project, withReports);
+  const manifest = project.packages.find(({ dir }) => dir === root)?.manifest;
+  const command = target.command ?? (hasTestScript(manifest) ? runScript('test', project) : undefined);
+  const given = command === undefined ? undefined : await inRoot(command, report === undefined);
+
+  // A report's path belongs to one command.
+  const alone = target.command !== undefined || (given !== undefined && report !== undefined);
+  const detected = (alone ? [] : await detectStacks(subtree(project.files, root)))
+    .filter(({ stack }) => !given?.runners.some(({ runner }) => runner === stack.runner))
+    .slice(0, report === undefined ? undefined : 1);
+  const others = await Promise.all(detected.map((found) => inRoot(found.command, report === undefined)));
+  const names = detected.map(({ stack }) => stack.name);
+  const place = root === '.' ? 'This project' : root;
+  if (given !== undefined && report === undefined && given.runners.length === 0) {
+    if (others.length === 0) throw unknownRunner(given);
+    notices.push(`\`${given.display}\` starts no test runner that Forgegate knows, so only its exit code counts.`);
+  }
+  if (given === undefined && manifest !== undefined && names.length > 0) {
+    notices.push(`${place} has a package.json with no test script, so it is tested as ${names.join(' and ')} only.`);
+  } else if (names.length + Number(given !== undefined) > 1) {
+    notices.push(
+      `${place} has tests in ${[...(given ? ['Node'] : []), ...names].join(' and ')}. Each command must pass.`,
+    );
+  }
+
+  const setup = target.setup === undefined ? undefined : await inRoot(target.setup);
+  const mayBuild = given !== undefined && setup === undefined && manifest?.scripts.has('build');
+  const build = mayBuild ? await planBuild(root, project, given) : undefined;
+  return [...(given ? [given] : []), ...others].map((test, index) => ({
+    root,
+    test,
+    report: report === undefined ? undefined : posix.join(root, report),
+    ...(index === 0 && { setup, build }),
+  }));
+}
+
+async function compileIn(root: string, command: string, project: Project, withReports = false): Promise<Program> {
+  const program = await compile(command, project, withReports, root);
+  return root === '.' ? program : { ...program, display: `(cd ${quote(root)} && ${program.display})` };
+}
+
+function unknownRunner({ display }: Program): ForgeError {
+  return new ForgeError(
+    `The test command \`${display}\` starts no runner that Forgegate knows (${Object.keys(RUNNERS).join(', ')}), so nothing would show which tests ran.`,
+    `In ${POLICY_PATH}, set test.command to start one of them directly, or to write a report (JUnit XML, TAP or TRX) and test.report to that file's path.`,
+  );
 }
 
 function runScript(name: string, project: Project): string {
   return `${project.manager === 'berry' ? 'yarn' : project.manager} run ${name}`;
 }
 
-async function planBuild(project: Project, test: Program): Promise<Program | undefined> {
-  const buildsItself = test.scripts.some((script) => script.package?.env.npm_lifecycle_event === 'build');
-  if (buildsItself || !project.root?.manifest.scripts.has('build')) return undefined;
+async function planBuild(root: string, project: Project, test: Program): Promise<Program | undefined> {
+  if (test.scripts.some((script) => script.package?.env.npm_lifecycle_event === 'build')) return undefined;
   try {
-    return await compile(runScript('build', project), project);
+    return await compileIn(root, runScript('build', project), project);
   } catch (error) {
     // Nobody asked for this build, so one that cannot be followed must not stop the tests.
     if (error instanceof ForgeError) return undefined;
@@ -73,6 +135,6 @@ function refuseOutsidePath(report: string): void {
   if (!posix.isAbsolute(report) && !report.startsWith('!') && !report.split('/').includes('..')) return;
   throw new ForgeError(
     `test.report must name files inside the repository, but it is ${report}.`,
-    `In ${POLICY_PATH}, give a path or glob from the repository's root, such as reports/junit.xml.`,
+    `In ${POLICY_PATH}, give a path or glob from the project's root, such as reports/junit.xml.`,
   );
 }

@@ -1,8 +1,10 @@
 import type { CommandResult } from '../sandbox/runner.js';
 import { copyBorrowed, refusedLinks, writesIntoPackages } from './dependencies/copy.js';
 import type { Install } from './install.js';
-import type { TestPlan } from './plan.js';
+import { mergeRuns, type PartRun } from './merge.js';
+import type { PlanPart, TestPlan } from './plan.js';
 import { collectNamedReports, collectRunnerReports, deleteReports } from './reports/collect.js';
+import { RUNNERS } from './runners/registry.js';
 import { type Execution, execute } from './scripts/execute.js';
 import type { Program } from './scripts/program.js';
 import type { Checkout, RunContext, TestRun } from './types.js';
@@ -17,42 +19,62 @@ export async function runTests(
   context: RunContext,
 ): Promise<TestRun> {
   if (install.failure !== undefined) return install.failure;
-  const setup: Execution = { purpose: 'setup', checkout, readable: install.readable, timeoutMs: plan.timeoutMs };
-  if (install.readable.length === 0 || !writesIntoPackages(plan.test)) {
-    const run = await setUpAndTest(plan, setup, context);
+  for (const text of plan.notices) context.onEvent({ type: 'notice', text });
+  const runs: PartRun[] = [];
+  for (const part of plan.parts) {
+    const setup: Execution = {
+      purpose: 'setup',
+      checkout,
+      readable: install.readable,
+      ...install.toolkits?.[part.root],
+      timeoutMs: plan.timeoutMs,
+    };
+    const run = await runPart(part, setup, context);
+    runs.push({ run, counted: part.report !== undefined || part.test.runners.length > 0 });
+    if (run.step !== 'test' || run.timedOut) break;
+  }
+  return mergeRuns(plan.display, runs);
+}
+
+async function runPart(part: PlanPart, setup: Execution, context: RunContext): Promise<TestRun> {
+  if (setup.readable.length === 0 || !writesIntoPackages(part.test)) {
+    const run = await setUpAndTest(part, setup, context);
     if (!needsCopy(run, setup)) return run;
   }
 
   const text = 'A tool cannot work with linked packages, so the reused install is copied into it.';
   context.onEvent({ type: 'notice', text });
-  await copyBorrowed(checkout.dir, install.readable);
-  return setUpAndTest(plan, { ...setup, readable: [] }, context);
+  await copyBorrowed(setup.checkout.dir, setup.readable);
+  return setUpAndTest(part, { ...setup, readable: [] }, context);
 }
 
-async function setUpAndTest(plan: TestPlan, setup: Execution, context: RunContext): Promise<TestRun> {
-  if (plan.setup !== undefined) {
-    const result = await execute(plan.setup, setup, context);
-    if (result.exitCode !== 0) return outcome('setup', plan.setup, result);
+async function setUpAndTest(part: PlanPart, setup: Execution, context: RunContext): Promise<TestRun> {
+  if (part.setup !== undefined) {
+    const result = await execute(part.setup, setup, context);
+    if (result.exitCode !== 0) return outcome('setup', part.setup, result);
   }
-  const first = await runOnce(plan, setup, context);
-  if (plan.build === undefined || !mayNeedBuild(first) || needsCopy(first, setup)) return first;
+  const first = await runOnce(part, setup, context);
+  if (part.build === undefined || !mayNeedBuild(first) || needsCopy(first, setup)) return first;
 
   const text = 'The tests could not find a file, so the build script runs once. Set test.setup to choose this step.';
   context.onEvent({ type: 'notice', text });
-  const build = await execute(plan.build, setup, context);
-  if (build.exitCode === 0) return runOnce(plan, setup, context);
-  return { ...first, output: `${first.output}\nThe build (${plan.build.display}) failed too:\n${build.output}` };
+  const build = await execute(part.build, setup, context);
+  if (build.exitCode === 0) return runOnce(part, setup, context);
+  return { ...first, output: `${first.output}\nThe build (${part.build.display}) failed too:\n${build.output}` };
 }
 
-async function runOnce(plan: TestPlan, execution: Execution, context: RunContext): Promise<TestRun> {
+async function runOnce(part: PlanPart, execution: Execution, context: RunContext): Promise<TestRun> {
   const { checkout } = execution;
-  if (plan.report !== undefined) deleteReports(plan.report, checkout);
-  const result = await execute(plan.test, { ...execution, purpose: 'test' }, context);
+  if (part.report !== undefined) deleteReports(part.report, checkout);
+  const result = await execute(part.test, { ...execution, purpose: 'test' }, context);
   const collected =
-    plan.report === undefined
-      ? collectRunnerReports(plan.test.runners, result.scratch, execution)
-      : collectNamedReports(plan.report, execution);
-  return { ...outcome('test', plan.test, result), ...collected };
+    part.report === undefined
+      ? collectRunnerReports(part.test.runners, result.scratch, execution)
+      : await collectNamedReports(part.report, execution);
+  const ignoresFailures = part.test.runners.some(({ runner }) => RUNNERS[runner].ignoresFailures);
+  const failed = ignoresFailures && collected.report?.tests.some(({ status }) => status === 'failed');
+  const exitCode = failed && result.exitCode === 0 ? 1 : result.exitCode;
+  return { ...outcome('test', part.test, { ...result, exitCode }), ...collected };
 }
 
 function outcome(step: TestRun['step'], program: Program, { exitCode, timedOut, output }: CommandResult): TestRun {

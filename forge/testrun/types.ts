@@ -11,6 +11,21 @@ export interface Checkout {
   dir: string;
 }
 
+/** What a package's commands need in order to find their toolchain, caches and dependencies. */
+export interface Toolkit {
+  env: Record<string, string>;
+  pathPrefix: string[];
+}
+
+/** What came of giving a checkout its dependencies. */
+export interface Install {
+  /** The node_modules folders outside the checkout that later commands must be able to read. */
+  readable: string[];
+  /** What the commands of each package need, by its root. */
+  toolkits?: Record<string, Toolkit>;
+  failure?: TestRun;
+}
+
 export interface RunContext {
   runner: CommandRunner;
   onEvent: (event: CheckEvent) => void;
@@ -29,7 +44,7 @@ export interface TestRun {
   /** Left out when this run wrote no readable report; `reportProblem` then says what was looked for. */
   report?: TestReport;
   reportProblem?: string;
-  /** Runners in the command that were never started, as when an earlier one failed. */
+  /** Runners in the command that were never started, or that stopped, because a test failed. */
   unreached?: string[];
   /** Where the policy names a coverage report: its lines, or why it could not be had. */
   coverage?: LineCoverage | string;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { CheckEvent } from '../../forge/model/events.js';
 import type { FileTree } from '../../forge/model/files.js';
-import { fullTitle } from '../../forge/model/tests.js';
+import { fullTitle, type TestCase } from '../../forge/model/tests.js';
 import { policySchema, type TestSettings } from '../../forge/policy/schema.js';
 import { hostRunner } from '../../forge/sandbox/host.js';
 import type { CommandRunner } from '../../forge/sandbox/runner.js';
@@ -65,6 +65,13 @@ export async function planAndRun(
 export function outcomes(run: TestRun): string[] {
   if (run.report === undefined) throw new Error(`${run.reportProblem}\n${run.output}`);
   return run.report.tests.map((test) => `${test.status}: ${fullTitle(test)}`).sort();
+}
+
+/** One sorted line for each case, such as `passed: test/a.js:3 sums > adds`. */
+export function placedOutcomes(run: TestRun): string[] {
+  if (run.report === undefined) throw new Error(`${run.reportProblem}\n${run.output}`);
+  const place = ({ file, line }: TestCase): string => [file, line].filter(Boolean).join(':');
+  return run.report.tests.map((test) => `${test.status}: ${place(test)} ${fullTitle(test)}`).sort();
 }
 
 export function nodeTestFile(body: string): string {

@@ -1,16 +1,15 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import picomatch from 'picomatch';
-import { describeError, ForgeError } from '../../model/errors.js';
+import { describeError } from '../../model/errors.js';
 import type { TestReport } from '../../model/tests.js';
 import { isInside, listFiles } from '../disk.js';
 import { RUNNERS } from '../runners/registry.js';
-import { REPORT_FILE } from '../runners/runner.js';
+import { REPORT_FILE, type TestRunner } from '../runners/runner.js';
 import type { RunnerUse } from '../scripts/program.js';
 import type { Checkout, TestRun } from '../types.js';
-import { refuseOversized } from './limits.js';
+import { readReportFile } from './file.js';
 import { portableReport, type Site } from './portable.js';
-import { readReport } from './read.js';
 
 export type Collected = Pick<TestRun, 'report' | 'reportProblem' | 'unreached'>;
 
@@ -20,14 +19,16 @@ export function deleteReports(pattern: string, checkout: Checkout): void {
 }
 
 /** Reads the files that `test.report` names. */
-export function collectNamedReports(pattern: string, site: Site): Collected {
+export async function collectNamedReports(pattern: string, site: Site): Promise<Collected> {
+  // On demand, since the TAP parser brings a YAML parser with it.
+  const { readReport } = await import('./read.js');
   const { checkout } = site;
   const paths = findReports(pattern, checkout);
   if (paths.length === 0) return { reportProblem: `The command wrote no file that matches ${pattern}.` };
   const reports: TestReport[] = [];
   for (const path of paths) {
     try {
-      const report = readReport(readRegularFile(join(checkout.dir, path)));
+      const report = readReport(readReportFile(join(checkout.dir, path)));
       reports.push(portableReport(report, site, foldersAbove(path)));
     } catch (error) {
       return { reportProblem: `${path} could not be read. ${describeError(error)}` };
@@ -51,7 +52,14 @@ export function collectRunnerReports(uses: readonly RunnerUse[], scratch: string
         return { reportProblem: `\`${use.command}\` was started but wrote no report.` };
       }
       try {
-        reports.push(portableReport(RUNNERS[use.runner].read(readRegularFile(path)), site));
+        const runner: TestRunner = RUNNERS[use.runner];
+        const report = runner.read(readReportFile(path), {
+          checkout: site.checkout.dir,
+          dir: use.dir,
+          reportPath: path,
+        });
+        if (report.stoppedEarly) unreached.push(use.command);
+        reports.push(portableReport(report, site));
       } catch (error) {
         return { reportProblem: `The report of \`${use.command}\` could not be read. ${describeError(error)}` };
       }
@@ -81,13 +89,6 @@ export function findReports(pattern: string, checkout: Checkout): string[] {
 
 function isFileOrLink(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false;
-}
-
-export function readRegularFile(path: string): string {
-  const stats = lstatSync(path);
-  if (!stats.isFile()) throw new ForgeError('It is not a regular file.', 'Have the runner write the report itself.');
-  refuseOversized(stats.size);
-  return readFileSync(path, 'utf8');
 }
 
 /** Outermost first, beginning with the root. */

@@ -1,6 +1,6 @@
 import { ForgeError } from '../../model/errors.js';
 import type { TestCase, TestReport, TestStatus } from '../../model/tests.js';
-import { parseXml, type XmlElement } from './xml.js';
+import type { XmlElement } from './xml.js';
 
 const SUITES = new Set(['testsuites', 'testsuite']);
 const FAILURES = new Set(['failure', 'error']);
@@ -9,11 +9,10 @@ const SKIPPED_STATUS = /^(skip|skipped|disabled|notrun|ignored|pending|todo)$/i;
 const SCRIPT_FILE = /^\S+\.[cm]?[jt]sx?$/;
 
 /** Header totals are ignored: they count attempts, or are simply wrong, in several dialects. */
-export function readJunit(text: string): TestReport {
-  const root = parseXml(text);
+export function readJunit(root: XmlElement): TestReport {
   if (!SUITES.has(root.name)) {
     throw new ForgeError(
-      `The report is XML but not JUnit XML: its root element is <${root.name}>.`,
+      `The report is XML but not JUnit XML or TRX: its root element is <${root.name}>.`,
       'Have the test runner write JUnit XML.',
     );
   }

@@ -2,7 +2,7 @@ import { ForgeError } from '../../model/errors.js';
 
 const MAX_MEBIBYTES = 128;
 
-export const MAX_XML_DEPTH = 100;
+export const MAX_DEPTH = 100;
 
 export function refuseOversized(bytes: number): void {
   if (bytes <= MAX_MEBIBYTES * 2 ** 20) return;

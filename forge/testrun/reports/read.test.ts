@@ -37,7 +37,10 @@ test.each([
 
 test.each([
   ['', 'is empty'],
-  ['TAP version 13', 'neither XML nor JSON'],
+  ['3 tests passed', 'not XML, JSON or TAP'],
+  ['{"Action":"run","Test":"TestA"}\n{"Action":"pa', 'line 2'],
+  [`TAP version 14\n${' '.repeat(4 * 102)}ok 1\n`, 'more than 100 deep'],
+  ['<!DOCTYPE t [<!ENTITY a SYSTEM "a.txt">]><TestRun>&a;</TestRun>', 'declares XML entities'],
   ['<html/>', 'root element is <html>'],
   ['<testsuite><testcase name="a"/>', 'cut short'],
   ['<testsuite/><testsuite/>', 'not well-formed'],
@@ -58,7 +61,6 @@ test('refuses an oversized report', () => {
 });
 
 interface Expected {
-  format: string;
   passed: number;
   failed: number;
   skipped: number;
@@ -70,13 +72,15 @@ interface Expected {
 const samples = resolve('../shared/samples/reports');
 if (existsSync(samples)) {
   const expected: Record<string, Expected> = JSON.parse(readFileSync(join(samples, 'expected.json'), 'utf8'));
-  const readable = Object.entries(expected).filter(([, { format }]) => format === 'junit' || format === 'jest-json');
-  test.each(readable)('reads the real report %s', (name, { passed, failed, skipped, failedNames, suiteErrors = 0 }) => {
-    const text = readFileSync(join(samples, name), 'utf8');
-    const report = readReport(text);
-    expect(countTests(report.tests)).toEqual({ passed, failed, skipped });
-    expect(report.tests.filter((found) => found.status === 'failed').map((found) => found.name)).toEqual(failedNames);
-    expect(report.suiteErrors).toHaveLength(suiteErrors);
-    expect(readReport(`\uFEFF${text.replace(/\r?\n/g, '\r\n')}`)).toEqual(report);
-  });
+  test.each(Object.entries(expected))(
+    'reads the real report %s',
+    (name, { passed, failed, skipped, failedNames, suiteErrors = 0 }) => {
+      const text = readFileSync(join(samples, name), 'utf8');
+      const report = readReport(text);
+      expect(countTests(report.tests)).toEqual({ passed, failed, skipped });
+      expect(report.tests.filter((found) => found.status === 'failed').map((found) => found.name)).toEqual(failedNames);
+      expect(report.suiteErrors).toHaveLength(suiteErrors);
+      expect(readReport(`\uFEFF${text.replace(/^\uFEFF/, '').replace(/\r?\n/g, '\r\n')}`)).toEqual(report);
+    },
+  );
 }

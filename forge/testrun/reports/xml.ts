@@ -1,6 +1,6 @@
 import { SaxesParser } from 'saxes';
 import { ForgeError } from '../../model/errors.js';
-import { MAX_XML_DEPTH } from './limits.js';
+import { MAX_DEPTH } from './limits.js';
 
 export interface XmlElement {
   /** In lower case, without a namespace prefix. */
@@ -34,8 +34,8 @@ export function parseXml(text: string): XmlElement {
     throw new ForgeError('The report declares XML entities, which are never expanded.', 'Write it without a DOCTYPE.');
   });
   parser.on('opentag', ({ name, attributes }) => {
-    if (open.length === MAX_XML_DEPTH) {
-      throw new ForgeError(`The report nests elements more than ${MAX_XML_DEPTH} deep.`, 'Flatten its suites.');
+    if (open.length === MAX_DEPTH) {
+      throw new ForgeError(`The report nests elements more than ${MAX_DEPTH} deep.`, 'Flatten its suites.');
     }
     const element = { name: name.slice(name.indexOf(':') + 1).toLowerCase(), attributes, children: [], text: '' };
     open.at(-1)?.children.push(element);

@@ -21,13 +21,29 @@ export interface Instrumented {
   optional?: boolean;
 }
 
+/** Where a runner ran, for one that does not say which file a test is in. */
+export interface RunPlace {
+  /** The checkout's folder. */
+  checkout: string;
+  /** The folder that the command ran in, from the root. */
+  dir: string;
+  reportPath: string;
+}
+
+export interface RunnerReport extends TestReport {
+  /** A failing test may have kept others from running. */
+  stoppedEarly?: boolean;
+}
+
 /** How to recognise a test runner, make it report, and read what it wrote. */
 export interface TestRunner {
   /** `undefined` when `words` do not start this runner. */
   instrument(words: readonly Word[], context: RunnerContext): Promise<Instrumented | undefined>;
   /** Files that the instrumented command needs in the scratch folder, by name. `dir` is absolute. */
   supportFiles?(use: { dir: string; number: number }): Record<string, string>;
-  read(text: string): TestReport;
+  read(text: string, place: RunPlace): RunnerReport;
+  /** It was told to go on after a failing test, and so exits with 0. */
+  ignoresFailures?: true;
 }
 
 export const REPORT_FILE = 'report.json';

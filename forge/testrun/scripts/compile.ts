@@ -37,16 +37,22 @@ interface Place {
  * Expands `command` with the project's package scripts, so that running it never reads a checkout's package.json.
  * With `withReports`, each known test runner is also made to write a report.
  */
-export async function compile(command: string | Call, project: Project, withReports = false): Promise<Program> {
+export async function compile(
+  command: string | Call,
+  project: Project,
+  withReports = false,
+  dir = '.',
+): Promise<Program> {
   const state: State = { project, withReports, scripts: [], runners: [], opaque: false };
   const call = typeof command === 'string' ? shellCall(command) : command;
-  const { display } = await compileCall(call, { dir: '.', trail: [] }, state);
+  const { display } = await compileCall(call, { dir, trail: [] }, state);
   const { scripts, runners } = state;
-  const pinned = project.packages.map(({ dir, manifest }) => [dir, Object.fromEntries(manifest.scripts)] as const);
+  const pinned = project.packages.map((found) => [found.dir, Object.fromEntries(found.manifest.scripts)] as const);
   return {
     display,
     scripts,
     entry: scripts.length - 1,
+    dir,
     runners,
     ...(state.opaque && { pinnedScripts: Object.fromEntries(pinned) }),
   };

@@ -19,6 +19,7 @@ export interface Execution {
   readable: readonly string[];
   timeoutMs: number;
   env?: Readonly<Record<string, string>>;
+  pathPrefix?: readonly string[];
   network?: boolean;
 }
 
@@ -33,7 +34,7 @@ const SCRIPT_ENV = {
 /** Announces and runs a program. `scratch` is a new folder that holds its scripts and its runners' reports. */
 export async function execute(
   program: Program,
-  { purpose, checkout, env, ...limits }: Execution,
+  { purpose, checkout, env, pathPrefix = [], ...limits }: Execution,
   context: RunContext,
 ): Promise<CommandResult & { scratch: string }> {
   const scratch = mkdtempSync(join(checkout.root, `${purpose}-`));
@@ -48,6 +49,8 @@ export async function execute(
       writeFileSync(join(scratch, name), text);
     }
   }
+  const cwd = join(checkout.dir, program.dir);
+  const bins = foldersUpFrom(program.dir).map((folder) => join(checkout.dir, folder, 'node_modules', '.bin'));
   const restore = pinScripts(program, checkout);
   const shell = program.scripts[program.entry]?.shell ?? 'sh';
 
@@ -56,10 +59,10 @@ export async function execute(
     const result = await context.runner.run({
       ...limits,
       script: `${quote(shell)} ${quote(join(scratch, scriptFile(program.entry)))}`,
-      cwd: checkout.dir,
+      cwd,
       writable: checkout.root,
-      env: { ...SCRIPT_ENV, INIT_CWD: checkout.dir, ...env },
-      pathPrefix: [join(checkout.dir, 'node_modules', '.bin')],
+      env: { ...SCRIPT_ENV, INIT_CWD: cwd, ...env },
+      pathPrefix: [...bins, ...pathPrefix],
       signal: context.signal,
     });
     return { ...result, output: textCleaner({ checkout, readable: limits.readable })(result.output), scratch };

@@ -25,6 +25,8 @@ export interface Program {
   scripts: Script[];
   /** The position in `scripts` of the one to start. */
   entry: number;
+  /** The folder to start it in, from the root. */
+  dir: string;
   runners: RunnerUse[];
   /** Set when a tool that we cannot follow may run scripts: each package's scripts, to be put back beforehand. */
   pinnedScripts?: Record<string, Record<string, string>>;

@@ -22,7 +22,19 @@ const WRAPPERS: Readonly<Record<string, readonly string[]>> = {
 const OWN_OPERANDS: Readonly<Record<string, RegExp>> = { dotenvx: /^run$/, timeout: /^\d/ };
 
 /** Taken as the wrapped program even after an option that we do not know. */
-const LIKELY_PROGRAMS = new Set(['node', 'tsx', 'jest', 'vitest', 'npm', 'pnpm', 'yarn', 'run-s', 'run-p']);
+const LIKELY_PROGRAMS = new Set([
+  'node',
+  'tsx',
+  'jest',
+  'vitest',
+  'mocha',
+  '_mocha',
+  'npm',
+  'pnpm',
+  'yarn',
+  'run-s',
+  'run-p',
+]);
 
 /** The position of the program that does the work: 2 in `cross-env TZ=UTC jest`. */
 export function programIndex(words: readonly Word[], from = 0): number {
