@@ -1,6 +1,6 @@
 import fast from './jest.config.js';
 
-/** `npm run test:slow`: tests that need another program or the package registry. */
+/** `npm run test:slow`: the longer suites, and tests that need another program or the package registry. */
 export default {
   ...fast,
   testMatch: ['**/*.slow.test.ts'],

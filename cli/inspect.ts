@@ -3,14 +3,13 @@ import { resolve } from 'node:path';
 import { stepName } from '../forge/ledger/chain.js';
 import { ledgerLines, openEnvelope } from '../forge/ledger/envelope.js';
 import { fingerprint } from '../forge/ledger/keys.js';
+import { decodeText } from '../forge/model/encoding.js';
 import { describeError, ForgeError } from '../forge/model/errors.js';
 import { countTests, testKey } from '../forge/model/tests.js';
 import { plural } from '../forge/model/words.js';
 import { terminalLine } from '../forge/report/terminal.js';
-import { decodeSpec } from '../forge/spec/encoding.js';
 import { readRequirements } from '../forge/spec/formats.js';
 import { toolOf } from '../forge/spec/locations.js';
-import { decodeText } from '../forge/testrun/reports/file.js';
 import { readReport } from '../forge/testrun/reports/read.js';
 import { printJson, type Terminal } from './terminal.js';
 
@@ -27,8 +26,9 @@ export async function inspectCommand(file: string, options: { json?: boolean }, 
       'Give the path of a test report, a spec or a ledger.',
     );
   });
+  const text = decodeText(bytes);
   const read = file.endsWith('.intoto.jsonl') ? inspectLedger : inspectReport;
-  const { json, lines } = /\.(md|markdown)$/i.test(file) ? inspectSpec(bytes, path) : read(decodeText(bytes));
+  const { json, lines } = /\.(md|markdown)$/i.test(file) ? inspectSpec(text, path) : read(text);
   if (options.json) printJson(terminal, { version: 1, ...json });
   else terminal.out(lines.map((line) => `${terminalLine(line)}\n`).join(''));
   return 0;
@@ -47,8 +47,8 @@ function inspectReport(text: string): Reading {
   };
 }
 
-function inspectSpec(bytes: Buffer, path: string): Reading {
-  const requirements = readRequirements(decodeSpec(bytes), toolOf(path.replaceAll('\\', '/')));
+function inspectSpec(text: string, path: string): Reading {
+  const requirements = readRequirements(text, toolOf(path.replaceAll('\\', '/')));
   const criteria = requirements.criteria.map(({ id, text: sentence }) => ({ id, text: sentence }));
   return {
     json: { criteria },

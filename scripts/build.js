@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 import { REQUIRE_BANNER } from './banner.js';
 
 /** Every check loads these, and as hundreds of small files they would be most of its start-up time. */
-const INLINED = ['commander', 'markdown-it', 'picomatch', 'saxes', 'semver', 'unbash', 'yaml', 'zod'];
+const INLINED = ['commander', 'markdown-it', 'picomatch', 'saxes', 'semver', 'smol-toml', 'unbash', 'yaml', 'zod'];
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });

@@ -1,4 +1,4 @@
-import { runNumber } from '../model/run-folder.js';
+import { runFile, runNumber } from '../model/run-folder.js';
 import { fullTitle, type TestCase } from '../model/tests.js';
 import type { Checkbox } from '../spec/checklist.js';
 import { linkingLines } from '../spec/comments.js';
@@ -27,6 +27,8 @@ export interface Trace {
   proofs: Proof[];
   /** Tags on new or changed tests that name no criterion. */
   strayTags: { tag: string; test: TestCase }[];
+  /** Titles on `verified_by:` lines that no reported test has. */
+  missingTests: { title: string; path: string; line: number }[];
 }
 
 /** The one place that decides which test proves which criterion. */
@@ -38,7 +40,7 @@ export async function traceCriteria(specs: SpecSet, tests: readonly TestCase[], 
   const titled = titleFinder(tests);
   for (const proof of all) proof.tests = proof.tasks.flatMap(({ verifiedBy }) => verifiedBy.flatMap(titled));
 
-  const linkToRuns = runLinker(own, specs.runs);
+  const linkToRuns = runLinker(own, specs);
   const screens = claimed.map(mayNameClaim);
   const mayLink: MayLink = (text) =>
     (own.length > 0 && /ac[-_]\d/i.test(text)) || screens.some((screen) => screen(text));
@@ -54,7 +56,14 @@ export async function traceCriteria(specs: SpecSet, tests: readonly TestCase[], 
       for (const tag of stray) strayTags.push({ tag, test: { ...test, file, line } });
     }
   }
-  return { proofs: all.map((proof) => ({ ...proof, tests: [...new Set(proof.tests)] })), strayTags };
+  const missingTests = own.flatMap(({ run, tasks }) =>
+    tasks.flatMap(({ verifiedBy, line }) =>
+      verifiedBy
+        .filter((title) => titled(title).length === 0)
+        .map((title) => ({ title, path: runFile(run, 'tasks.md'), line })),
+    ),
+  );
+  return { proofs: all.map((proof) => ({ ...proof, tests: [...new Set(proof.tests)] })), strayTags, missingTests };
 }
 
 function ownProofs(spec: Spec): Proof[] {
@@ -83,7 +92,7 @@ function titlesOf({ suite, name }: TestCase): string[] {
 /** Reads the `AC-1` and `AC-42.1` tags of our own format. */
 function runLinker(
   judged: readonly Spec[],
-  runs: readonly string[],
+  { runs, settled }: SpecSet,
 ): (texts: readonly string[], change: TestSource['change']) => ToolLinks {
   const byNumber = indexBy(runs, (run) => [runNumber(run) ?? '']);
   const judgedRuns = new Set(judged.map(({ run }) => run));
@@ -97,9 +106,11 @@ function runLinker(
       if (matches.length === 0 && tag.inIdentifier && namedRuns.length === 0) {
         matches = resolve({ ...tag, second: undefined });
       }
-      for (const { criterion, qualified } of matches) {
+      // A tag that fits two specs says nothing about which of them the test is for.
+      for (const { criterion, qualified } of matches.length === 1 ? matches : []) {
         // Older tests carry the same bare tags from older specs, and so can tests of an earlier run on the same issue.
-        if ((qualified && namedRuns.length === 1) || change === 'changed') links.proves.push(criterion);
+        if ((qualified && namedRuns.length === 1) || change === 'changed' || settled.has(criterion))
+          links.proves.push(criterion);
       }
       const namesOlderRun = namedRuns.some((run) => !judgedRuns.has(run));
       if (matches.length === 0 && change === 'changed' && !namesOlderRun) links.stray.push(tagName(tag));

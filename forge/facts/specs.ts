@@ -9,6 +9,8 @@ import type { ClaimedSpec, ToolSpecs } from './tool-specs.js';
 export interface SpecSet {
   /** The specs that need the tests' results: our own that the change adds or edits, and others where it claims work. */
   judged: (Spec | ClaimedSpec)[];
+  /** Our own criteria that the base has in the same words. They were judged then, so their older tests still count. */
+  settled: ReadonlySet<Criterion>;
   /** Every run in the tree that has a spec. */
   runs: string[];
   /** The specs of Kiro, Spec Kit and OpenSpec that the change touches, whether it claims anything in them or not. */
@@ -28,11 +30,18 @@ export async function readSpecs(files: FileTree, changed: readonly string[], bas
   const own = await Promise.all(
     runs.filter((run) => touched.has(run)).map(async (run) => (await import('../spec/spec.js')).readSpec(files, run)),
   );
+  const settled = new Set<Criterion>();
+  for (const { run, criteria } of own) {
+    const before = new Set(
+      (await (await import('../spec/spec.js')).readSpec(base, run)).criteria.map(({ id, text }) => `${id} ${text}`),
+    );
+    for (const criterion of criteria) if (before.has(`${criterion.id} ${criterion.text}`)) settled.add(criterion);
+  }
   const tools: ToolSpecs =
     findSpecFolders(changed).size > 0
       ? await (await import('./tool-specs.js')).readToolSpecs(files, changed, base)
       : { touched: [], unreadable: [], removed: [], names: new Set() };
-  return { runs, tools, judged: [...own, ...tools.touched.filter(({ claims }) => claims.size > 0)] };
+  return { runs, settled, tools, judged: [...own, ...tools.touched.filter(({ claims }) => claims.size > 0)] };
 }
 
 export function isOwnSpec(spec: Spec | ClaimedSpec): spec is Spec {

@@ -106,9 +106,11 @@ async function findAlreadyFailing(
   bench.context.onEvent({ type: 'notice', text: 'Running the tests on the base to see which failed before.' });
   // Green where the branch began, the change broke it. Green at the base's tip, the change may undo the mending.
   let excused = untouched;
+  const newPaths = new Map<string | undefined, string>([...change.renames].map(([path, old]) => [old, path]));
   for (const commit of new Set([change.mergeBase, change.base])) {
     const before = excused.flat().length === 0 ? [] : redTests(await bench.test(commit, setup));
-    excused = excused.map((red) => failedBefore(red, before));
+    const moved = before.map((test) => ({ ...test, file: newPaths.get(test.file) ?? test.file }));
+    excused = excused.map((red) => failedBefore(red, moved));
   }
   return new Set(excused.flat());
 }

@@ -219,6 +219,12 @@ describe('a test that is already failing', () => {
     expect(await checked(changed(change, base))).toMatchObject({ code: 1, errors: ['done/test-failed'] });
   });
 
+  test('warns when its file is only renamed', async () => {
+    const dir = changed({}, base);
+    git(dir, 'mv', 'test/old.test.js', 'test/moved.test.js');
+    expect(await checked(dir)).toMatchObject({ code: 0, warnings: ['done/already-failing'] });
+  });
+
   test('blocks once the base has mended it', async () => {
     const dir = changed({ 'README.md': '' }, base);
     moveBase(dir, { 'src/double.js': FIXED_SOURCE });

@@ -93,7 +93,7 @@ function judgeTests({ results, change }: TestFacts): Judgement {
     problems,
     notChecked: [
       ...(skipped > 0 ? [`${plural(skipped, 'skipped test')}.`] : []),
-      ...(alreadyFailing.size > 0 ? ['Any step that the command takes only after its tests pass.'] : []),
+      ...(alreadyFailing.size > 0 ? ['Whatever the command leaves out once a test has failed.'] : []),
     ],
   };
 }

@@ -1,5 +1,6 @@
 import { BUGGY_PROJECT, checked, commit, FIXED_SOURCE, repositoryWith, testFile } from '../../test/support/project.js';
 import { FOLDER, SPEC, TASKS } from '../../test/support/runs.js';
+import { judged } from '../../test/support/trace.js';
 
 const body = '() => assert.equal(double(3), 6)';
 
@@ -100,4 +101,39 @@ test('the policy can demand one-to-one', async () => {
 
 test('without strict, an incomplete trace warns', async () => {
   expect(await traced({}, {}, [])).toMatchObject({ code: 0, warnings: ['trace/no-test'] });
+});
+
+describe('hand-written specs', () => {
+  const own = (spec: string, tasks = TASKS, folder = FOLDER) => ({
+    [`${folder}/spec.md`]: spec,
+    [`${folder}/tasks.md`]: tasks,
+  });
+  const tagged = withTests(`test('AC-1 doubles', ${body});`);
+  const cases = [{ name: 'AC-1 doubles', file: 'test/new.test.js' }];
+
+  test.each([
+    ['- AC-2 Users SHALL log in', ['trace/not-ears', 'trace/no-task', 'trace/no-test']],
+    ['- AC-2a: WHEN a THE SYSTEM SHALL b.', ['trace/unreadable-spec']],
+    ['\n| AC-2 | WHEN a THE SYSTEM SHALL b |', ['trace/unreadable-spec']],
+  ])('%p is not dropped in silence', async (line, rules) => {
+    expect((await judged({}, { ...own(SPEC + line), ...tagged }, cases)).rules).toEqual(rules);
+  });
+
+  test('verified_by must name a test that ran', async () => {
+    const head = { ...own(SPEC, `${TASKS}  verified_by: \`gone\`\n`), ...tagged };
+    expect((await judged({}, head, cases)).rules).toEqual(['trace/unknown-test']);
+  });
+
+  test('one bare tag does not prove two specs', async () => {
+    const head = { ...own(SPEC), ...own(SPEC, TASKS, '.forge/runs/8-other'), ...tagged };
+    expect((await judged({}, head, cases)).proven).toEqual([]);
+  });
+
+  test('a merged criterion keeps its older test until its own words change', async () => {
+    const base = { ...own(SPEC), ...tagged };
+    expect((await judged(base, { ...base, ...own(`# A title\n\n${SPEC}`) }, cases)).rules).toEqual([]);
+    expect((await judged(base, { ...base, ...own(SPEC.replace('twice', 'thrice')) }, cases)).rules).toEqual([
+      'trace/no-test',
+    ]);
+  });
 });

@@ -24,7 +24,7 @@ export function nothingToTrace({ tools }: SpecSet): Judgement {
 }
 
 /** Does every criterion have a task and a test that ran and passed, and does every task and tag point to one? */
-export function trace({ specs, trace: { proofs, strayTags }, change, results }: TestFacts): Judgement {
+export function trace({ specs, trace: { proofs, strayTags, missingTests }, change, results }: TestFacts): Judgement {
   if (specs.judged.length === 0) return nothingToTrace(specs);
   const hasReport = results.runs[0]?.report !== undefined;
   const problems = [
@@ -38,6 +38,15 @@ export function trace({ specs, trace: { proofs, strayTags }, change, results }: 
         fix: 'Correct the tag, or add the criterion to the spec.',
         path: test.file,
         line: test.line,
+      }),
+    ),
+    ...(hasReport ? missingTests : []).map(
+      ({ title, path, line }): Problem => ({
+        rule: 'trace/unknown-test',
+        message: `A task is verified by "${title}", and no test of that title ran.`,
+        fix: 'Correct the title, or write the test.',
+        path,
+        line,
       }),
     ),
     ...(change.policy.trace.oneToOne ? oneToOneProblems(proofs) : []),
@@ -54,14 +63,22 @@ export function trace({ specs, trace: { proofs, strayTags }, change, results }: 
 }
 
 /** What is wrong with spec.md by itself. */
-export function specProblems({ run, criteria }: Spec): Problem[] {
+export function specProblems({ run, criteria, unread }: Spec): Problem[] {
   const path = runFile(run, 'spec.md');
   if (criteria.length === 0) {
     const fix = 'Write each as a list item: `- AC-1: WHEN ... THE SYSTEM SHALL ...`.';
     return [{ rule: 'trace/no-criteria', message: 'The spec has no criteria.', fix, path }];
   }
   const seen = new Set<string>();
-  const problems: Problem[] = [];
+  const problems = unread.map(
+    (line): Problem => ({
+      rule: 'trace/unreadable-spec',
+      message: `Line ${line} looks like a criterion and is not read as one, so nothing would be held to it.`,
+      fix: 'Write it as a list item with a whole number: `- AC-1: WHEN ... THE SYSTEM SHALL ...`.',
+      path,
+      line,
+    }),
+  );
   for (const { id, text, line } of criteria) {
     const where = { path, line, content: text };
     if (seen.has(id)) {

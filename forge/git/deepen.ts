@@ -1,18 +1,18 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { ForgeError } from '../model/errors.js';
-import { isShallow, listCommits, mergeBase, resolveCommit } from './history.js';
+import { listCommits, mergeBase, resolveCommit } from './history.js';
 import { fetchIntoClone, type Remote } from './remote.js';
 import type { Repository } from './repository.js';
-import { shallowFile } from './trees.js';
 
 /** Most changes are a few commits from their base, so the whole history is the last resort. */
 const DEEPENINGS = ['--deepen=32', '--deepen=256', '--deepen=2048', '--unshallow'];
 
 /** Whether a shallow clone's cut hides any of the commits from `base` to `head`. */
 export async function isCutShort(repo: Repository, base: string, head: string): Promise<boolean> {
-  if (!(await isShallow(repo))) return false;
+  if (!existsSync(repo.shallowFile)) return false;
   if ((await mergeBase(repo, base, head)) === undefined) return true;
-  const cuts = new Set((await readFile(await shallowFile(repo), 'utf8')).split('\n'));
+  const cuts = new Set((await readFile(repo.shallowFile, 'utf8')).split('\n'));
   return (await listCommits(repo, base, head)).some(({ id, parents }) => cuts.has(id) && parents.length > 0);
 }
 
@@ -31,7 +31,7 @@ export async function fetchRange(repo: Repository, remote: Remote, base: string,
 /** Fetches one commit if the clone lacks it. A depth would make a whole clone shallow, so only a shallow one gets it. */
 export async function fetchCommit(repo: Repository, remote: Remote, commit: string): Promise<void> {
   if ((await resolveCommit(repo, commit)) !== undefined) return;
-  await fetch(repo, remote, (await isShallow(repo)) ? ['--depth=1'] : [], [commit]);
+  await fetch(repo, remote, existsSync(repo.shallowFile) ? ['--depth=1'] : [], [commit]);
 }
 
 async function fetch(repo: Repository, remote: Remote, args: string[], commits: string[]): Promise<void> {

@@ -25,10 +25,6 @@ export async function mergeBase(repo: Repository, a: string, b: string): Promise
   return result.exitCode === 0 ? result.stdout.toString().trim() : undefined;
 }
 
-export async function isShallow(repo: Repository): Promise<boolean> {
-  return (await repo.git(['rev-parse', '--is-shallow-repository'])) === 'true';
-}
-
 /** `undefined` on a detached HEAD. */
 export async function currentBranch(repo: Repository): Promise<string | undefined> {
   const result = await repo.tryGit(['symbolic-ref', '--quiet', 'HEAD']);

@@ -15,6 +15,8 @@ export class Repository {
   /** The user's working tree, when there is one. */
   readonly workTree: string | undefined;
   readonly gitDir: string;
+  /** Lists the commits at which the history is cut. It exists only in a shallow clone. */
+  readonly shallowFile: string;
   /** A temporary folder that is removed on `close`. */
   readonly scratch: string;
   /** The hash that names its objects: `sha1` or `sha256`. */
@@ -22,11 +24,12 @@ export class Repository {
   readonly objects: ObjectReader;
   readonly #options: GitOptions;
 
-  private constructor(objectFormat: string, user?: { workTree: string; gitDir: string }) {
+  private constructor(objectFormat: string, user?: { workTree: string; gitDir: string; shallowFile: string }) {
     this.scratch = makeScratchFolder();
     this.objectFormat = objectFormat;
     this.workTree = user?.workTree;
     this.gitDir = user?.gitDir ?? this.privateDir;
+    this.shallowFile = user?.shallowFile ?? join(this.privateDir, 'shallow');
     this.#options = user
       ? { cwd: user.workTree, env: { GIT_DIR: user.gitDir, GIT_OBJECT_DIRECTORY: join(this.privateDir, 'objects') } }
       : this.privately();
@@ -36,7 +39,7 @@ export class Repository {
   /** The repository that holds the folder `cwd`. */
   static async open(cwd: string): Promise<Repository> {
     const query = ['--show-toplevel', '--absolute-git-dir', '--show-object-format', '--path-format=absolute'];
-    const found = await tryGit(['rev-parse', ...query, '--git-path', 'objects'], { cwd });
+    const found = await tryGit(['rev-parse', ...query, '--git-path', 'objects', '--git-path', 'shallow'], { cwd });
     if (found.exitCode !== 0) {
       if (!/not a git repository|must be run in a work tree/.test(found.stderr)) {
         throw new ForgeError(
@@ -46,8 +49,10 @@ export class Repository {
       }
       throw new ForgeError(`${cwd} is not inside a git repository.`, "Run this from your project's checkout.");
     }
-    const [workTree = '', gitDir = '', format = '', objects = ''] = found.stdout.toString().split('\n');
-    const repository = new Repository(format, { workTree, gitDir });
+    const [workTree = '', gitDir = '', format = '', objects = '', shallowFile = ''] = found.stdout
+      .toString()
+      .split('\n');
+    const repository = new Repository(format, { workTree, gitDir, shallowFile });
     await repository.#initPrivate();
     await writeFile(join(repository.privateDir, 'objects', 'info', 'alternates'), `${objects}\n`);
     return repository;

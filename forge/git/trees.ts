@@ -73,7 +73,7 @@ export async function mergeCommits(
 ): Promise<string | undefined> {
   // In the private repository, so that `merge=union` or a driver of the repository's cannot shape the result.
   const options = repo.privately();
-  const env = { ...options.env, GIT_SHALLOW_FILE: await shallowFile(repo) };
+  const env = { ...options.env, GIT_SHALLOW_FILE: repo.shallowFile };
   const result = await tryGit(['merge-tree', '--write-tree', '--no-messages', ...commits], { ...options, env });
   if (result.exitCode === 0 || (withConflicts && result.exitCode === 1))
     return result.stdout.toString().split('\n', 1)[0] || undefined;
@@ -82,8 +82,4 @@ export async function mergeCommits(
     `git could not work out a merge: ${gitComplaint(result)}`,
     'Checking a rebased or merged run needs git 2.38 or later and a clone with every object.',
   );
-}
-
-export function shallowFile(repo: Repository): Promise<string> {
-  return repo.git(['rev-parse', '--path-format=absolute', '--git-path', 'shallow']);
 }

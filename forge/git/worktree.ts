@@ -3,7 +3,6 @@ import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type GitOptions, git, NO_USER_CONFIG } from './exec.js';
 import type { Repository } from './repository.js';
-import { shallowFile } from './trees.js';
 
 /** Options that make git take `dir` as its working tree and `index` as its index. */
 export function inFolder(dir: string, index: string): GitOptions {
@@ -21,14 +20,14 @@ export async function exportFiles(repo: Repository, commit: string, dir: string,
 /** Makes exported files a git checkout of their own, which some projects' scripts and tests expect. */
 export async function addGitFolder(repo: Repository, commit: string, dir: string, index: string): Promise<void> {
   const gitDir = join(dir, '.git');
-  await git(['init', '--quiet', `--object-format=${repo.objectFormat}`, dir], {
+  await git(['init', '--quiet', '--template=', `--object-format=${repo.objectFormat}`, dir], {
     cwd: repo.scratch,
     env: NO_USER_CONFIG,
   });
   await writeFile(join(gitDir, 'objects', 'info', 'alternates'), `${join(repo.privateDir, 'objects')}\n`);
+  await mkdir(join(gitDir, 'hooks'));
   await writeFile(join(gitDir, 'HEAD'), `${commit}\n`);
-  const shallow = await shallowFile(repo);
-  if (existsSync(shallow)) await copyFile(shallow, join(gitDir, 'shallow'));
+  if (existsSync(repo.shallowFile)) await copyFile(repo.shallowFile, join(gitDir, 'shallow'));
   await copyFile(index, join(gitDir, 'index'));
 }
 

@@ -34,6 +34,7 @@ export const RULES = {
   'trace/test-not-passed': 'judgement',
   'trace/loose-task': 'judgement',
   'trace/unknown-criterion': 'judgement',
+  'trace/unknown-test': 'judgement',
   'trace/not-one-to-one': 'judgement',
   'trace/unreadable-spec': 'judgement',
   'trace/ambiguous-tag': 'caution',

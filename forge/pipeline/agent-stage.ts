@@ -31,6 +31,7 @@ export async function playStage(context: StageContext, stage: AgentStage, role: 
       dir: checkout.dir,
       writable: checkout.root,
       readable: install.readable,
+      toolkit: install.toolkits?.['.'],
       runner: request.runner,
       refuseWrite(path: string): string | undefined {
         // How a file is changed shows only in the diff, so a tool gets the benefit of the doubt.

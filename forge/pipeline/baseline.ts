@@ -56,7 +56,10 @@ export async function takeBaseline(basis: RunBasis): Promise<StageContext> {
   }
   const failing = redTests(baseline).length;
   if (failing > 0) emit({ type: 'notice', text: `${plural(failing, 'test')} already failing on the base.` });
-  const collected = (baseline.report?.tests ?? []).flatMap(({ file }) => file ?? []);
+  // Rust's unit tests and Python's doctests stand in the source, which the implementer must be able to write.
+  const collected = (baseline.report?.tests ?? []).flatMap(({ file }) =>
+    file === undefined || /\.(rs|py)$/.test(file) ? [] : [file],
+  );
   return {
     ...basis,
     setup,

@@ -15,8 +15,8 @@ test.each([undefined, '', '# nothing yet\n', 'test:\n  # command: x\nkeys:\n'])(
   expect(parsePolicy(text)).toEqual(DEFAULT_POLICY);
 });
 
-test('a BOM and CRLF change nothing, and `off` stays a word', () => {
-  expect(parsePolicy('\uFEFFversion: 1\r\ngates:\r\n  trace: off\r\n').gates).toEqual({ trace: 'off' });
+test('a BOM, CRLF and letter case change nothing, and `off` stays a word', () => {
+  expect(parsePolicy('\uFEFFversion: 1\r\ngates:\r\n  trace: Off\r\n').gates).toEqual({ trace: 'off' });
 });
 
 test.each([

@@ -5,7 +5,12 @@ import { GATE_NAMES, RULE_IDS } from '../model/rules.js';
 
 export const POLICY_PATH = '.github/forge.yml';
 
-const level = z.enum(['error', 'warn', 'off']);
+/** One of a few words, in any letter case. */
+function word<const Words extends readonly [string, ...string[]]>(words: Words): z.ZodType<Words[number]> {
+  return z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(words));
+}
+
+const level = word(['error', 'warn', 'off']);
 const command = z.string().trim().min(1);
 const globs = z.array(z.string().min(1));
 const count = z.number().int();
@@ -67,11 +72,11 @@ const coverage = z
 
 const key = z.strictObject({
   /** `any` is for a person's own key, which signs every link of their runs. */
-  role: z.enum([...ROLES, 'any']),
+  role: word([...ROLES, 'any']),
   key: z
     .string()
     .regex(/^MCowBQYDK2VwAyEA[A-Za-z0-9+/]{43}=$/, 'expected an Ed25519 public key, as `forgegate init` writes it'),
-  status: z.enum(['active', 'retired', 'revoked']).default('active'),
+  status: word(['active', 'retired', 'revoked']).default('active'),
   name: z.string().optional(),
 });
 
@@ -110,7 +115,7 @@ const pipeline = z.strictObject({
 });
 
 export const policySchema = z.strictObject({
-  version: z.literal(1, 'this release reads version 1 only; upgrade Forgegate or set `version: 1`').default(1),
+  version: z.literal(1, 'expected the number 1; for a later version, upgrade Forgegate').default(1),
   test: test.prefault({}),
   /** Added to the built-in lists. A leading `!` takes paths out of them. */
   paths: z.strictObject({ tests: globs.default([]), harness: globs.default([]) }).prefault({}),

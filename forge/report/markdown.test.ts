@@ -18,6 +18,7 @@ function verdictWith(text: string, count = 1): Verdict {
     fix: text,
     path: text,
     detail: text,
+    docs: 'docs/gates.md',
   } as const;
   const run = {
     name: text,
@@ -37,7 +38,7 @@ function verdictWith(text: string, count = 1): Verdict {
     gates: [{ gate: 'trace', status: 'fail', summary: text, findings: many(finding) }],
     evidence: {
       commands: [text],
-      criteria: many({ id: 'AC-1', text, tests: [{ title: text, before: 'red', after: 'passed' }] }),
+      criteria: many({ id: `a${text}`, text, tests: [{ title: text, before: 'red', after: 'passed' }] }),
       runs: [run, run],
       notChecked: [text],
     },
@@ -87,7 +88,7 @@ test('hostile text adds no markup, mention, reference or table cell', () => {
         .join('\n'),
     ).not.toMatch(/@team|#12|http:\/\//);
   });
-  fc.assert(hostile, { seed: 1, numRuns: 200 });
+  fc.assert(hostile, { seed: 1, numRuns: 60 });
 });
 
 test("a huge verdict fits GitHub's limit, and says what was left out", () => {

@@ -91,7 +91,7 @@ function criteriaTable(criteria: readonly CriterionEvidence[], most: number, sel
   const after = { passed: '🟢 passed', failed: '🔴 failed', skipped: '⚪ skipped' };
   const rows = criteria.flatMap(({ id, text: sentence, tests }) => {
     // A bar would end the cell even inside code.
-    const criterion = `**${id}** ${sentence.includes('|') ? text(sentence) : prose(sentence).trim()}`;
+    const criterion = `**${text(id)}** ${sentence.includes('|') ? text(sentence) : prose(sentence).trim()}`;
     if (tests.length === 0) return [[criterion, 'no test', '', '']];
     return tests.map((test, index) => [
       index === 0 ? criterion : '',

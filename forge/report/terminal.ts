@@ -49,7 +49,7 @@ function reviewLine({ priority, text, tests }: ReviewFinding): string {
 
 function criterionLines({ id, text, tests }: CriterionEvidence, paint: Paint): string[] {
   return [
-    `${paint('bold', id)} ${terminalLine(text)}`,
+    `${paint('bold', terminalLine(id))} ${terminalLine(text)}`,
     ...tests.map(({ title, before, after }) => {
       const was = before === undefined ? '' : `${paint(before, before.toUpperCase())} -> `;
       return `     ${was}${paint(after === 'passed' ? 'green' : 'red', after)}  ${terminalLine(title)}`;

@@ -34,7 +34,9 @@ export function readEntries(
   let previous: Line | undefined;
   for (const line of lines) {
     const boldOpening = line.style === 'bold' && line.block !== previous?.block;
-    const standsOut = line.block.depth !== undefined || boldOpening || /^\[[ xX]\]/.test(line.text);
+    const opensItem =
+      line.block.items.length > 0 && line.block !== previous?.block && /\b(shall|given|must)\b/i.test(line.text);
+    const standsOut = line.block.depth !== undefined || boldOpening || opensItem || /^\[[ xX]\]/.test(line.text);
     const match = marked.exec(line.text) ?? (standsOut ? bare.exec(line.text) : null);
     if (match !== null) {
       const [whole, written = '', digits = ''] = match;

@@ -2,10 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { treeOf } from '../../test/support/trace.js';
+import { decodeText } from '../model/encoding.js';
 import { ForgeError } from '../model/errors.js';
 import { readChecklist } from './checklist.js';
 import { citedBy } from './claims.js';
-import { decodeSpec } from './encoding.js';
 import { readRequirements } from './formats.js';
 import { findSpecFolders, type SpecFolder, toolOf } from './locations.js';
 import { Register } from './register.js';
@@ -126,7 +126,7 @@ test('any spec reads the same however it is saved and typed', () => {
       (format, all, edit, save) => {
         const items = all.map((some, index) => [...format(index + 1, some.join(' ')), some.join(' ')]);
         const saved = save(edit.reduce((text, apply) => apply(text), items.map(([, item]) => item).join('\n')));
-        const read = readRequirements(decodeSpec(saved)).criteria.map(({ id, text }) => `${id} ${text}`.toLowerCase());
+        const read = readRequirements(decodeText(saved)).criteria.map(({ id, text }) => `${id} ${text}`.toLowerCase());
         expect(read).toEqual(items.map(([id, , text]) => `${id} ${text}`.toLowerCase()));
       },
     ),

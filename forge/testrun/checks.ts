@@ -40,7 +40,13 @@ export async function runChecks(
   context: RunContext,
 ): Promise<CheckRun[]> {
   const run = async (name: string, program: Program, purpose: 'setup' | 'check'): Promise<CheckRun> => {
-    const execution = { purpose, checkout, readable: install.readable, timeoutMs: plan.timeoutMs };
+    const execution = {
+      purpose,
+      checkout,
+      readable: install.readable,
+      ...install.toolkits?.['.'],
+      timeoutMs: plan.timeoutMs,
+    };
     const { exitCode, output, timedOut } = await execute(program, execution, context);
     return { name, command: program.display, exitCode, output, timedOut };
   };

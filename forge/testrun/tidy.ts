@@ -78,7 +78,7 @@ export async function tidyFiles(
     const command = withFiles(program, chosen);
     const result = await execute(
       command,
-      { purpose, checkout, readable: install.readable, timeoutMs: TIMEOUT_MS },
+      { purpose, checkout, readable: install.readable, ...install.toolkits?.['.'], timeoutMs: TIMEOUT_MS },
       context,
     );
     if (result.exitCode === COMMAND_NOT_FOUND) {

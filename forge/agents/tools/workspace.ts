@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { ForgeError } from '../../model/errors.js';
 import { keepEnds } from '../../sandbox/output.js';
 import { isWithin, realPath } from '../../sandbox/paths.js';
-import type { CommandRunner } from '../../sandbox/runner.js';
+import type { Command, CommandRunner } from '../../sandbox/runner.js';
 import type { Tool } from '../engine.js';
 import { defineTool } from './define.js';
 import { Folder } from './folder.js';
@@ -21,6 +21,8 @@ interface Workspace {
   /** The one folder that commands may write to. It holds `dir`. */
   writable: string;
   readable: readonly string[];
+  /** What the project's toolchain needs to find its dependencies and this copy's code. */
+  toolkit?: Pick<Command, 'env' | 'pathPrefix'>;
   runner: CommandRunner;
   /** Gets a path from the root with its symlinks resolved, and gives the reason why the role may not write it. */
   refuseWrite(path: string): string | undefined;
@@ -47,7 +49,7 @@ export function workspaceTools(workspace: Workspace): Tool[] {
   ];
 }
 
-function runCommandTool({ dir, writable, readable, runner, signal }: Workspace): Tool {
+function runCommandTool({ dir, writable, readable, toolkit, runner, signal }: Workspace): Tool {
   return defineTool({
     name: 'run_command',
     description:
@@ -65,7 +67,8 @@ function runCommandTool({ dir, writable, readable, runner, signal }: Workspace):
         cwd: dir,
         writable,
         readable,
-        pathPrefix: [join(dir, 'node_modules', '.bin')],
+        env: toolkit?.env,
+        pathPrefix: [...(toolkit?.pathPrefix ?? []), join(dir, 'node_modules', '.bin')],
         timeoutMs: COMMAND_MINUTES * 60_000,
         signal,
       });

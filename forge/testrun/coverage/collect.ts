@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
 import { describeError } from '../../model/errors.js';
 import { isInside } from '../disk.js';
-import { findReports, foldersAbove, readRegularFile } from '../reports/collect.js';
+import { findReports, foldersAbove } from '../reports/collect.js';
+import { readReportFile } from '../reports/file.js';
 import type { Checkout } from '../types.js';
 import { type CoverageReport, type LineCoverage, readCoverage } from './read.js';
 
@@ -14,7 +15,7 @@ export function collectCoverage(pattern: string, checkout: Checkout): LineCovera
   for (const reportPath of reports) {
     let report: CoverageReport;
     try {
-      report = readCoverage(readRegularFile(join(checkout.dir, reportPath)));
+      report = readCoverage(readReportFile(join(checkout.dir, reportPath)));
     } catch (error) {
       return `${reportPath} could not be read. ${describeError(error)}`;
     }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
+import { decodeText } from '../../model/encoding.js';
 import { ForgeError } from '../../model/errors.js';
 import { fullTitle, type TestReport, type TestStatus } from '../../model/tests.js';
-import { decodeText } from './file.js';
 import { readReport } from './read.js';
 
 interface Case {
