@@ -26,7 +26,7 @@ export function measure(jobs: readonly Job[], rounds: number): Figure[] {
       const start = performance.now();
       const result = spawnSync(process.execPath, ['--import', REPORT_MEMORY, ...args], {
         cwd,
-        env,
+        env: { PATH: process.env.PATH, ...env },
         encoding: 'utf8',
         maxBuffer: 2 ** 28,
       });

@@ -14,6 +14,9 @@ await build({
   outdir: 'dist',
   bundle: true,
   splitting: true,
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies).filter(
     (name) => !INLINED.includes(name),
   ),

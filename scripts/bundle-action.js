@@ -13,6 +13,17 @@ if (existsSync(outdir) && readdirSync(outdir).length > 0 && !existsSync(join(out
 }
 rmSync(outdir, { recursive: true, force: true });
 
+/** @actions/core brings a whole HTTP client for a feature that we do not use. Marked pure, it is left out. */
+const dropUnusedHttpClient = {
+  name: 'drop-unused-http-client',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^@actions\/http-client/ }, async ({ path, resolveDir, kind, pluginData }) => {
+      if (pluginData) return undefined;
+      return { path: (await bundler.resolve(path, { resolveDir, kind, pluginData: true })).path, sideEffects: false };
+    });
+  },
+};
+
 const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: ['action/main.ts'],
@@ -25,6 +36,7 @@ const { metafile } = await build({
   format: 'esm',
   target: 'node20',
   banner: { js: REQUIRE_BANNER },
+  plugins: [dropUnusedHttpClient],
   metafile: true,
   logLevel: 'warning',
 });

@@ -2,6 +2,7 @@ import { parse } from 'yaml';
 import * as z from 'zod';
 import { describeError, ForgeError } from '../model/errors.js';
 import { AGENT_ROLES, type AgentRole } from '../model/roles.js';
+import { keyName } from '../model/words.js';
 import { builtinEngine, DEFAULT_LIMITS } from './builtin.js';
 import type { Engine, Limits } from './engine.js';
 import type { Client, Model } from './model.js';
@@ -28,9 +29,7 @@ export function readScript(yamlText: string): Script {
   }
   const parsed = script.safeParse(data);
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.map(
-    ({ path, message }) => `${z.core.toDotPath(path) || 'top level'}: ${message}`,
-  );
+  const problems = parsed.error.issues.map(({ path, message }) => `${keyName(path) || 'top level'}: ${message}`);
   throw new ForgeError(`The script is malformed. ${problems.join('; ')}.`, FORMAT);
 }
 

@@ -1,5 +1,10 @@
+/** By hand, because the first use of a locale costs a check some 30 ms. */
+export function grouped(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
 export function plural(count: number, one: string, many: string = `${one}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? one : many}`;
+  return `${grouped(count)} ${count === 1 ? one : many}`;
 }
 
 /** The first few items, and how many were left out. */
@@ -24,4 +29,11 @@ export function oneLine(text: string): string {
 /** The end of a command's output, which is where it says why it stopped. */
 export function lastLines(text: string, count: number = 25): string {
   return text.trimEnd().split('\n').slice(-count).join('\n').slice(-4000);
+}
+
+/** A place in nested data, such as `keys[0].role`. */
+export function keyName(path: readonly PropertyKey[]): string {
+  return path
+    .map((part, index) => (typeof part === 'number' ? `[${part}]` : `${index ? '.' : ''}${String(part)}`))
+    .join('');
 }

@@ -1,6 +1,7 @@
 import { type Document, isMap, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import type * as z from 'zod';
 import { describeError, ForgeError } from '../model/errors.js';
+import { keyName } from '../model/words.js';
 import { DEFAULT_POLICY, POLICY_PATH, type Policy, policySchema } from './schema.js';
 
 /** Reads a policy file's text. No file means the defaults; a malformed one is an error, never a fallback. */
@@ -49,12 +50,6 @@ function withoutEmptySections(value: unknown): unknown {
   if (typeof value !== 'object' || Array.isArray(value)) return value;
   const isEmptySection = ([key, section]: [string, unknown]): boolean => section === null && key in policySchema.shape;
   return Object.fromEntries(Object.entries(value).filter((entry) => !isEmptySection(entry)));
-}
-
-function keyName(path: readonly PropertyKey[]): string {
-  return path
-    .map((part, index) => (typeof part === 'number' ? `[${part}]` : `${index ? '.' : ''}${String(part)}`))
-    .join('');
 }
 
 /** Where the deepest part of `path` that the file holds begins. */
