@@ -9,7 +9,8 @@ import { briefFor, instructionsFor } from './briefs.js';
 import type { StageContext } from './context.js';
 import { Desk, type Draft, makeDraft, refuseWrite, sortByScope } from './desk.js';
 import { redSoFar } from './next.js';
-import { type AgentStage, REQUIREMENTS, type Ruling } from './requirements.js';
+import { type AgentStage, REQUIREMENTS } from './requirements/registry.js';
+import type { Ruling } from './requirements/ruling.js';
 import { runTestsTool } from './run-tests-tool.js';
 import { tidyDraft } from './tidy.js';
 

@@ -10,7 +10,7 @@ import { clip } from '../model/words.js';
 import { markdownBlock } from '../report/escape.js';
 import type { StageContext } from './context.js';
 import { reviewsSoFar } from './next.js';
-import type { AgentStage } from './requirements.js';
+import type { AgentStage } from './requirements/registry.js';
 
 const MOST_PATHS = 150;
 const LONGEST_QUOTE = 60_000;

@@ -7,7 +7,7 @@ import { countTests, testKey } from '../model/tests.js';
 import { clip } from '../model/words.js';
 import type { StageContext } from './context.js';
 import { type Desk, makeDraft, sortByScope } from './desk.js';
-import { describeProblem } from './requirements.js';
+import { describeProblem } from './requirements/ruling.js';
 
 const MOST_FAILURES = 15;
 
