@@ -91,7 +91,9 @@ async function readPolicies(
   const proposed = edited ? await readPolicy(headFiles) : undefined;
   try {
     const policy = await readPolicy(baseFiles, `${POLICY_PATH} on the base branch`);
-    return { policy, proposedPolicy: proposed ?? policy };
+    // A mistaken check would block its own repair. With no other file changed, the old ones have nothing new to see.
+    const { checks, coverage } = proposed !== undefined && files.every(isPolicy) ? proposed : policy;
+    return { policy: { ...policy, checks, coverage }, proposedPolicy: proposed ?? policy };
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
     // Without this a broken policy could never be mended. With no other file changed, there is no code to let through.

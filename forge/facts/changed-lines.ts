@@ -18,13 +18,18 @@ export async function readChangedLines(repo: Repository, change: Change): Promis
   const changed: ChangedSource[] = [];
   for (const { path, mode, objectId } of change.files) {
     if (!mode.startsWith('100') || classify(path) !== 'source' || excluded(path)) continue;
+    const text = (await change.headFiles.read(path)) ?? '';
+    if (onlyDeclares(path, text)) continue;
     const old = change.mergeBaseFiles.entries.get(change.renames.get(path) ?? path);
     const lines = old?.mode.startsWith('100')
       ? await addedLines(repo, old.objectId, objectId)
-      : ((await change.headFiles.read(path)) ?? '')
-          .split('\n')
-          .flatMap((text, index) => (text.trim() === '' ? [] : [index + 1]));
+      : text.split('\n').flatMap((line, index) => (line.trim() === '' ? [] : [index + 1]));
     if (lines.length > 0) changed.push({ path, objectId, lines });
   }
   return changed;
+}
+
+/** No test could put such a file into a report. */
+function onlyDeclares(path: string, text: string): boolean {
+  return /\.d\.[cm]?ts$/.test(path) || (path.endsWith('.go') && !/\bfunc\b/.test(text));
 }

@@ -37,8 +37,8 @@ export function judgeCoverage(
     );
 
   // Most tools leave out a file that no test loads, which would make wholly untested code look best of all.
-  const languages = new Set([...coverage.keys()].map((path) => posix.extname(path)));
-  const absent = changed.filter(({ path }) => !coverage.has(path) && languages.has(posix.extname(path)));
+  const languages = new Set([...coverage.keys()].map((path) => languageOf(path)));
+  const absent = changed.filter(({ path }) => !coverage.has(path) && languages.has(languageOf(path)));
   for (const { path, objectId } of floor > 0 ? absent : []) {
     const fix = 'Add a test that loads it, or list it under `coverage.exclude` in the policy.';
     problems.push({
@@ -57,4 +57,8 @@ export function judgeCoverage(
         ? [`The coverage of ${listSome(absent.map(({ path }) => path))}, which the report leaves out.`]
         : [],
   };
+}
+
+function languageOf(path: string): string {
+  return posix.extname(path).replace(/^\.[cm]?[jt]sx?$/, '.js');
 }

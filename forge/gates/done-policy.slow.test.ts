@@ -25,6 +25,19 @@ test("every check runs, with the base's scripts, on files that the tests have no
   expect(finding('done/check-failed').message).toBe('The check "lint", `test ! -e litter`, exited with 1.');
 });
 
+test('a change to the policy alone is held to its own checks, so a wrong one is caught, and can be mended', async () => {
+  const [right, wrong] = [
+    'checks: { lint: "true" }',
+    'checks: { lint: no-such-program }\ncoverage: { report: nowhere }',
+  ];
+  expect((await checked(changed(right, { '.github/forge.yml': wrong }))).errors).toEqual([
+    'done/check-failed',
+    'done/no-coverage',
+  ]);
+  expect((await checked(changed(wrong, { '.github/forge.yml': right }))).code).toBe(0);
+  expect((await checked(changed(wrong, { '.github/forge.yml': right, 'src/extra.js': '' }))).code).toBe(1);
+});
+
 describe("coverage, from Node's own lcov reporter", () => {
   const policy = (floor: number) => `coverage: { report: lcov.info, changedLines: ${floor}, exclude: [scripts/**] }`;
   const base = {
@@ -44,12 +57,17 @@ describe("coverage, from Node's own lcov reporter", () => {
   test('a file that no test loads does not escape, unless it is excluded or was only moved', async () => {
     const dir = changed(
       policy(80),
-      { 'src/new.js': 'export const a = 1;\n', 'scripts/a.js': '1;\n', 'README.md': 'Hi.\n' },
+      {
+        'src/new.mjs': 'export const a = 1;\n',
+        'src/new.d.ts': 'export {};\n',
+        'scripts/a.js': '1;\n',
+        'README.md': 'Hi.\n',
+      },
       { ...base, 'src/old.js': 'export const old = 2;\n' },
     );
     git(dir, 'mv', 'src/old.js', 'src/moved.js');
     const { errors, finding } = await checked(dir, '--strict');
-    expect([errors, finding('done/unmeasured-file').path]).toEqual([['done/unmeasured-file'], 'src/new.js']);
+    expect([errors, finding('done/unmeasured-file').path]).toEqual([['done/unmeasured-file'], 'src/new.mjs']);
   });
 
   test('a committed report does not count', async () => {

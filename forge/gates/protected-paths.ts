@@ -10,7 +10,7 @@ export function judgeProtectedPaths(
   proven: ReadonlySet<string>,
 ): Judgement | undefined {
   const rules = change.policy.provenance.protected.map(({ paths, authors }) => ({
-    covers: picomatch(paths, { dot: true }),
+    covers: picomatch(paths.flatMap(withContents), { dot: true }),
     authors: new Set(authors.map((author) => author.toLowerCase())),
   }));
   const split = { roles: 0, listed: 0, others: 0 };
@@ -47,4 +47,10 @@ export function judgeProtectedPaths(
         ? ["That the listed people really made their commits: an author's address is only a label."]
         : [],
   };
+}
+
+/** People write these as in CODEOWNERS, `/infra/` or `keys`, and a pattern that matched nothing would protect nothing. */
+function withContents(pattern: string): string[] {
+  const glob = pattern.replace(/^\.?\/+|\/+$/g, '');
+  return glob === '' || glob === '.' ? ['**'] : [glob, `${glob}/**`];
 }

@@ -69,7 +69,7 @@ test.each<[string, number, string, RegExp]>([
 });
 
 describe('protected paths', () => {
-  const policy = `${POLICY['.github/forge.yml']}provenance:\n  protected: [{ paths: [src/**], authors: [Maintainer] }]\n`;
+  const policy = `${POLICY['.github/forge.yml']}provenance:\n  protected: [{ paths: [/src/], authors: [Maintainer] }]\n`;
   const listed = ['--author', 'Maintainer <1+maintainer@users.noreply.github.com>'];
   const project = () => repositoryWith({ ...BUGGY_PROJECT, '.github/forge.yml': policy });
 

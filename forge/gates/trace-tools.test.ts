@@ -181,3 +181,9 @@ test('under strict, a spec merges first and a ticked task then needs its test', 
   expect([code, errors]).toEqual([1, ['trace/no-test']]);
   expect(finding('trace/no-test')).toMatchObject({ path: '.kiro/specs/login/requirements.md', line: 4 });
 });
+
+test('a tick still claims when an older ticked task for the same criterion is deleted', async () => {
+  const scaffold = '1. Prepare\n  - _Requisitos: 1.1_';
+  const [base, head] = [edited(kiro('x  '), '1. Prepare', scaffold), edited(kiro(' x '), '- [ ] 1. Prepare\n', '')];
+  expect((await judged(base, head)).rules).toEqual(['trace/no-test']);
+});

@@ -46,12 +46,16 @@ export function findClaims(spec: ToolSpec, before: ToolSpec | undefined): Claims
   const finishes = isFinished(spec) && !(before !== undefined && isFinished(before));
   const extendsFinished = isFinished(spec) && (boxes.length > oldBoxes.length || boxes.some(isNew));
 
+  // Deleting an older ticked task would otherwise cancel out the tick.
+  const wasOpen = new Set(before?.boxes.filter(({ ticked }) => !ticked).map(wording));
+  const isTickedNow = (box: Checkbox): boolean => isNew(box) && wasOpen.has(wording(box));
+
   const claims = new Map<Criterion, Claim>();
   for (const criterion of spec.criteria) {
     const old = oldTexts.get(wording(criterion));
     const citing = now.get(criterion) ?? [];
     const earlier = Math.max(earlierById.get(criterion)?.length ?? 0, (old && earlierByText?.get(old)?.length) ?? 0);
-    if (citing.length > earlier || (old === undefined && citing.some(isNew))) {
+    if (citing.length > earlier || citing.some(isTickedNow) || (old === undefined && citing.some(isNew))) {
       claims.set(criterion, { boxes: citing, begunEarlier: old !== undefined && earlier > 0 });
     } else if (asWritten.has(criterion) && !cited.has(criterion)) {
       claims.set(criterion, { boxes: asWritten.get(criterion) ?? [], begunEarlier: earlier > 0 });

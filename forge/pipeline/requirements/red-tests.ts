@@ -2,6 +2,7 @@ import { redTests, whyUnsound } from '../../facts/colour.js';
 import { fullTitle, type TestCase, testKey } from '../../model/tests.js';
 import { listSome } from '../../model/words.js';
 import { keepsBehaviour } from '../../spec/ears.js';
+import { SAMPLE_FOLDER } from '../../testrun/stacks/stack.js';
 import type { TestRun } from '../../testrun/types.js';
 import type { StageContext } from '../context.js';
 import type { Draft } from '../desk.js';
@@ -14,9 +15,8 @@ function neverRun(draft: Draft, { report, unreached }: TestRun): string[] {
   const files = new Set(report?.tests.map(({ file }) => file));
   if (files.has(undefined) || unreached !== undefined) return [];
   const namedAsTest = /([._-](test|spec)|(^|\/)test_[^/]*)\.(py|go|[cm]?[jt]sx?)$/;
-  const isFixture = /(^|\/)(_*fixtures_*|testdata)\//;
   return draft.writes.flatMap(({ path, status }) =>
-    status === 'added' && namedAsTest.test(path) && !isFixture.test(path) && !files.has(path) ? [path] : [],
+    status === 'added' && namedAsTest.test(path) && !SAMPLE_FOLDER.test(path) && !files.has(path) ? [path] : [],
   );
 }
 

@@ -20,7 +20,9 @@ export function collectCoverage(pattern: string, checkout: Checkout): LineCovera
       return `${reportPath} could not be read. ${describeError(error)}`;
     }
     for (const [named, lines] of report.files) {
-      const path = locate(named, report, foldersAbove(reportPath).toReversed(), checkout.dir);
+      const [path, other] = locate(named, report, foldersAbove(reportPath).toReversed(), checkout.dir);
+      if (other !== undefined)
+        return `In ${reportPath}, ${named} could be ${path} or ${other}. Measure from the folder above both.`;
       if (path === undefined) continue;
       const known = merged.get(path) ?? new Map<number, boolean>();
       for (const [line, covered] of lines) known.set(line, covered || known.get(line) === true);
@@ -30,15 +32,14 @@ export function collectCoverage(pattern: string, checkout: Checkout): LineCovera
   return merged;
 }
 
-/** A file outside the checkout is dropped: its coverage says nothing of the tree under test. */
-function locate(named: string, report: CoverageReport, origins: readonly string[], root: string): string | undefined {
+/** The files that a name could mean. One outside the checkout is dropped: its coverage says nothing of the tree under test. */
+function locate(named: string, report: CoverageReport, origins: readonly string[], root: string): string[] {
   const parts = posix.normalize(named.replaceAll('\\', '/')).split('/');
   // Go gives import paths, which begin with the module's name.
   const spellings = report.format === 'go' ? parts.map((_, skip) => parts.slice(skip).join('/')) : [parts.join('/')];
-  const folders = report.sources.length > 0 ? report.sources : ['.'];
-  const candidates = spellings.flatMap((path) =>
-    origins.flatMap((origin) => folders.map((folder) => resolve(root, origin, folder, path))),
-  );
-  const found = candidates.find((path) => isInside(root, path) && existsSync(path));
-  return found && relative(root, found);
+  const found = (report.sources.length > 0 ? report.sources : ['.']).flatMap((folder) => {
+    const candidates = spellings.flatMap((path) => origins.map((origin) => resolve(root, origin, folder, path)));
+    return candidates.find((path) => isInside(root, path) && existsSync(path)) ?? [];
+  });
+  return [...new Set(found)].map((path) => relative(root, path));
 }

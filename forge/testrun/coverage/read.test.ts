@@ -54,3 +54,13 @@ test("each format's paths are found in the tree, reports are merged, and files e
     'lib/c.py': { 5: true },
   });
 });
+
+test('a name that fits a file in two source folders is refused, not guessed', () => {
+  const classes = '<packages><package><classes><class filename="util.py"/></classes></package></packages>';
+  const dir = tempDir({
+    'a/util.py': '',
+    'b/util.py': '',
+    'c.xml': `<coverage><sources><source>a</source><source>b</source></sources>${classes}</coverage>`,
+  });
+  expect(collectCoverage('c.xml', { root: dir, dir })).toContain('could be a/util.py or b/util.py');
+});

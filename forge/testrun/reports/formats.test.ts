@@ -120,3 +120,16 @@ test.each([
   expect(tests.map((found) => `${found.status}: ${fullTitle(found)}`)).toEqual(cases);
   expect(suiteErrors).toEqual(error === undefined ? [] : [{ message: expect.stringContaining(error) }]);
 });
+
+test.each([
+  ['ok  \tm\t0.1s\n', ['skipped']],
+  ['PASS\nok  \tm\t0.1s [no tests to run]\n', []],
+])('a Go package that passes with no test and prints %j gives %j', (Output, statuses) => {
+  const events = [
+    { Action: 'output', Package: 'm', Output },
+    { Action: 'pass', Package: 'm' },
+  ];
+  expect(readReport(events.map((event) => JSON.stringify(event)).join('\n')).tests.map(({ status }) => status)).toEqual(
+    statuses,
+  );
+});

@@ -19,6 +19,7 @@ interface OpenPackage {
   /** What each test that is under way has printed. */
   running: Map<string, string>;
   failures: number;
+  hasTests: boolean;
 }
 
 const RESULTS = new Map<string, TestStatus>([
@@ -49,12 +50,13 @@ export function readGoJson(text: string): TestReport {
       builds.set(event.ImportPath, `${builds.get(event.ImportPath) ?? ''}${event.Output}`);
       continue;
     }
-    const state = open.get(event.Package) ?? { output: '', running: new Map(), failures: 0 };
+    const state = open.get(event.Package) ?? { output: '', running: new Map(), failures: 0, hasTests: false };
     open.set(event.Package, state);
     if (event.Test !== undefined) report.tests.push(...followTest(event, event.Test, state));
     else if (!RESULTS.has(event.Action)) state.output += event.Output;
     else {
       open.delete(event.Package);
+      report.tests.push(...neverStarted(event, state));
       report.suiteErrors.push(...packageErrors(event, state, builds.get(event.FailedBuild ?? '') ?? ''));
     }
   }
@@ -76,6 +78,7 @@ function parseEvent(line: string, number: number): GoEvent {
 
 /** Returns the case that this event ends, if it ends one. */
 function followTest(event: GoEvent, name: string, state: OpenPackage): TestCase[] {
+  state.hasTests = true;
   const output = state.running.get(name);
   const status = RESULTS.get(event.Action);
   if (status === undefined) {
@@ -88,6 +91,12 @@ function followTest(event: GoEvent, name: string, state: OpenPackage): TestCase[
   if (status === 'failed') state.failures += 1;
   const message = status === 'passed' ? '' : (output ?? '').replace(FRAMING, '').trim();
   return [{ name, suite: event.Package === '' ? [] : [event.Package], status, ...(message && { message }) }];
+}
+
+/** Go says `ok` of a package that exits with 0 before its tests. That is also how TestMain skips them, so it is a skip. */
+function neverStarted(event: GoEvent, { output, hasTests }: OpenPackage): TestCase[] {
+  if (event.Action !== 'pass' || hasTests || !/^ok\s/m.test(output) || /^PASS$/m.test(output)) return [];
+  return [{ name: event.Package, suite: [], status: 'skipped', message: 'The package exited before its tests began.' }];
 }
 
 function packageErrors(event: GoEvent, state: OpenPackage, buildOutput: string): SuiteError[] {

@@ -1,7 +1,7 @@
 import { join, posix } from 'node:path';
 import { quote } from '../scripts/words.js';
 import { install, requireToolchain } from './commands.js';
-import type { Stack } from './stack.js';
+import { SAMPLE_FOLDER, type Stack } from './stack.js';
 
 export const go: Stack = {
   name: 'Go',
@@ -9,7 +9,7 @@ export const go: Stack = {
   programs: /(^|[\s;&|(])go\s/,
 
   async detect(files) {
-    if (!files.paths.some((path) => path.endsWith('_test.go'))) return undefined;
+    if (!files.paths.some((path) => path.endsWith('_test.go') && !SAMPLE_FOLDER.test(path))) return undefined;
     const used = workspaceModules((await files.read('go.work')) ?? '');
     // `./...` stops at the edge of a module.
     const patterns = used.filter((dir) => files.paths.includes(posix.join(dir, 'go.mod'))).map(everythingIn);

@@ -7,7 +7,7 @@ import { readNeeds } from './python/needs.js';
 const GO = { 'go.mod': 'module m', 'a_test.go': '' };
 const RUST = { 'Cargo.toml': '', 'src/lib.rs': '#[test] fn a() {}' };
 const MAVEN = { 'pom.xml': '', 'src/test/java/ATest.java': '' };
-const PYTHON = { 'requirements.txt': '', 'test_a.py': '' };
+const PYTHON = { 'requirements.txt': '', 'test_a.py': 'def test_a(): pass' };
 const script = (test: string): Files => manifest({ scripts: { test } });
 
 test.each<[Files, string | undefined, string?]>([
@@ -18,6 +18,16 @@ test.each<[Files, string | undefined, string?]>([
   [{ 'pyproject.toml': '[tool.pytest.ini_options]' }, 'python -m pytest'],
   [{ 'go.mod': 'module m' }, undefined],
   [{ ...script('jest'), 'tools/test_a.py': '', 'Cargo.toml': '', 'src/lib.rs': '' }, 'jest'],
+  [
+    { ...script('jest'), 'requirements.txt': '', 'load_test.py': '', 'test/fixtures/test_a.py': 'def test_a(): pass' },
+    'jest',
+  ],
+  [{ ...script('jest'), 'go.mod': 'module m', 'testdata/a_test.go': '' }, 'jest'],
+  [
+    { ...script('jest'), Pipfile: '', 'tests/test_a.py': 'def test_a(): pass' },
+    'jest; python -m pytest',
+    'Node and Python',
+  ],
   [{ ...PYTHON, ...script('pytest -q') }, 'pytest -q'],
   [{ ...GO, ...manifest({}) }, 'go test ./...', 'tested as Go only'],
   [{ ...GO, ...script('markdownlint .') }, 'markdownlint .; go test ./...', 'only its exit code counts'],

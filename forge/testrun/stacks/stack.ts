@@ -33,3 +33,6 @@ export interface Stack {
   /** Throws when the toolchain is missing. */
   prepare(site: StackSite): Promise<Readiness>;
 }
+
+/** What lies in these is data for some other test, however it is named. */
+export const SAMPLE_FOLDER = /(^|\/)(_*fixtures_*|testdata|vendor|node_modules)\//;
