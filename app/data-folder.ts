@@ -1,15 +1,14 @@
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { isAbsolute, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { describeError, ForgeError } from '../forge/model/errors.js';
+import { userFolder } from '../forge/model/user-folders.js';
 
 /** Never the current folder: that may be a checkout, where the App's key could be committed. */
 export function dataFolder(env: NodeJS.ProcessEnv, chosen?: string): string {
   const named = chosen || env.FORGEGATE_DATA_DIR;
   if (named) return resolve(named);
-  const state = env.XDG_STATE_HOME ?? '';
-  return join(isAbsolute(state) ? state : join(env.HOME || homedir(), '.local', 'state'), 'forgegate', 'app');
+  return join(userFolder(env, 'XDG_STATE_HOME'), 'app');
 }
 
 export async function createDataFolder(dir: string): Promise<void> {

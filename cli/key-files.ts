@@ -1,14 +1,13 @@
 import { createPrivateKey, generateKeyPairSync, randomBytes } from 'node:crypto';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type Keyring, operatorKeyring, personalKeyring } from '../forge/ledger/keys.js';
 import { ForgeError } from '../forge/model/errors.js';
+import { userFolder } from '../forge/model/user-folders.js';
 
 /** Outside every repository, so that a key is never one `git add` from being published. */
 function keyFile(env: NodeJS.ProcessEnv, name: string): string {
-  const config = env.XDG_CONFIG_HOME ?? '';
-  return join(isAbsolute(config) ? config : join(env.HOME || homedir(), '.config'), 'forgegate', name);
+  return join(userFolder(env, 'XDG_CONFIG_HOME'), name);
 }
 
 /** The file's text. It is made first if it is missing, and never replaced: a lost key orphans its runs. */

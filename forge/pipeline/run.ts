@@ -87,7 +87,10 @@ async function openRun(repo: Repository, request: RunRequest): Promise<RunBasis>
   const noticed = new Set<string>();
   const emit = (event: RunEvent): void => {
     // Every copy of the repository gives the same notices again.
-    if (event.type === 'notice' && noticed.size === noticed.add(event.text).size) return;
+    if (event.type === 'notice') {
+      if (noticed.has(event.text)) return;
+      noticed.add(event.text);
+    }
     request.onEvent(redactDeep(event, secrets));
   };
   const bench = new TestBench(repo, { runner, signal, onEvent: emit }, request.installedAt);

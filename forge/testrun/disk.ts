@@ -1,10 +1,6 @@
 import { type Dirent, lstatSync, readdirSync, readFileSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 import type { FileTree } from '../model/files.js';
-
-export function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(`${folder}${sep}`);
-}
 
 /** Nothing for a folder that is not there. */
 export function listFolder(dir: string): Dirent[] {

@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import { ForgeError } from '../model/errors.js';
 import type { FileTree } from '../model/files.js';
 import { POLICY_PATH, type Policy } from '../policy/schema.js';
-import { isInside } from './disk.js';
+import { isWithin } from '../sandbox/paths.js';
 import type { Install } from './install.js';
 import { type Project, readProject } from './project.js';
 import { compile } from './scripts/compile.js';
@@ -98,7 +98,7 @@ export async function tidyFiles(
 /** Deleted files have nothing to format, and a link could lead a formatter to a file that the stage may not touch. */
 function isOwnFile(path: string, checkout: Checkout): boolean {
   const file = join(checkout.dir, path);
-  return existsSync(file) && lstatSync(file).isFile() && isInside(realpathSync(checkout.dir), realpathSync(file));
+  return existsSync(file) && lstatSync(file).isFile() && isWithin(realpathSync(checkout.dir), realpathSync(file));
 }
 
 /** A model chose the paths. They reach the scripts as positional parameters, never as shell source or as flags. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
 import { describeError } from '../../model/errors.js';
-import { isInside } from '../disk.js';
+import { isWithin } from '../../sandbox/paths.js';
 import { findReports, foldersAbove } from '../reports/collect.js';
 import { readReportFile } from '../reports/file.js';
 import type { Checkout } from '../types.js';
@@ -39,7 +39,7 @@ function locate(named: string, report: CoverageReport, origins: readonly string[
   const spellings = report.format === 'go' ? parts.map((_, skip) => parts.slice(skip).join('/')) : [parts.join('/')];
   const found = (report.sources.length > 0 ? report.sources : ['.']).flatMap((folder) => {
     const candidates = spellings.flatMap((path) => origins.map((origin) => resolve(root, origin, folder, path)));
-    return candidates.find((path) => isInside(root, path) && existsSync(path)) ?? [];
+    return candidates.find((path) => isWithin(root, path) && existsSync(path)) ?? [];
   });
   return [...new Set(found)].map((path) => relative(root, path));
 }

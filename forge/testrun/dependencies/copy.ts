@@ -1,7 +1,8 @@
 import { constants, existsSync, readlinkSync, realpathSync, symlinkSync, unlinkSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative } from 'node:path';
-import { isInside, listFolder } from '../disk.js';
+import { isWithin } from '../../sandbox/paths.js';
+import { listFolder } from '../disk.js';
 import { foldersUpFrom } from '../project.js';
 import type { Program } from '../scripts/program.js';
 import type { TestRun } from '../types.js';
@@ -31,7 +32,7 @@ export function refusedLinks({ exitCode, output, report }: TestRun): boolean {
 export async function copyBorrowed(dir: string, borrowed: readonly string[]): Promise<void> {
   // This runs outside the sandbox, on links that the tests could have changed: `..` must not lead elsewhere.
   const links = linksBelow(dir).filter(
-    ({ target }) => existsSync(target) && borrowed.some((folder) => isInside(folder, realpathSync(target))),
+    ({ target }) => existsSync(target) && borrowed.some((folder) => isWithin(folder, realpathSync(target))),
   );
   const pathByTarget = new Map(links.map(({ path, target }) => [target, path]));
   for (const { path, target } of links) {

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { isInside, listFolder, readText } from '../disk.js';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { isWithin } from '../../sandbox/paths.js';
+import { listFolder, readText } from '../disk.js';
 import { requiredDependencies, tryManifest } from '../manifest.js';
 import type { InstallUnit, Trees } from './fit.js';
 
@@ -36,7 +37,7 @@ export function planLinks(unit: InstallUnit, { checkout, donor }: Trees): Layout
         readable.add(store);
         borrowed.set(name, real);
         entries.push({ path: join(to, name), target: real });
-      } else if (isInside(donor, real)) {
+      } else if (isWithin(donor, real)) {
         ownPackages.add(name.replace(/^.*node_modules\//, ''));
         entries.push({
           path: join(to, name),
@@ -79,7 +80,7 @@ function storeNames(store: string): string[] {
 /** The donor's own path may pass through a node_modules folder; that one does not count. */
 function outermostNodeModules(path: string, donor: string): string | undefined {
   const parts = path.split(sep);
-  const index = parts.indexOf('node_modules', isInside(donor, path) ? donor.split(sep).length : 0);
+  const index = parts.indexOf('node_modules', isWithin(donor, path) ? donor.split(sep).length : 0);
   return index === -1 ? undefined : parts.slice(0, index + 1).join(sep);
 }
 
@@ -95,7 +96,8 @@ function programs(from: string, to: string, donor: string, checkout: string): En
         : [];
     }
     const target = resolve(from, readlinkSync(join(from, name)));
-    return [{ path, target: isInside(donor, target) ? relative(to, join(checkout, relative(donor, target))) : target }];
+    const intoDonor = isAbsolute(target) && isWithin(donor, target);
+    return [{ path, target: intoDonor ? relative(to, join(checkout, relative(donor, target))) : target }];
   });
 }
 

@@ -3,7 +3,8 @@ import { dirname, join, posix } from 'node:path';
 import picomatch from 'picomatch';
 import { describeError } from '../../model/errors.js';
 import type { TestReport } from '../../model/tests.js';
-import { isInside, listFiles } from '../disk.js';
+import { isWithin } from '../../sandbox/paths.js';
+import { listFiles } from '../disk.js';
 import { RUNNERS } from '../runners/registry.js';
 import { REPORT_FILE, type TestRunner } from '../runners/runner.js';
 import type { RunnerUse } from '../scripts/program.js';
@@ -83,7 +84,7 @@ export function findReports(pattern: string, checkout: Checkout): string[] {
   // This runs outside the sandbox: a committed link must not make it delete or read files elsewhere.
   return candidates.filter((path) => {
     const file = join(root, path);
-    return existsSync(dirname(file)) && isInside(root, realpathSync(dirname(file))) && isFileOrLink(file);
+    return existsSync(dirname(file)) && isWithin(root, realpathSync(dirname(file))) && isFileOrLink(file);
   });
 }
 

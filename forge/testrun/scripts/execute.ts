@@ -1,8 +1,9 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import type { CommandEvent } from '../../model/events.js';
+import { isWithin } from '../../sandbox/paths.js';
 import type { CommandResult } from '../../sandbox/runner.js';
-import { isInside, readText } from '../disk.js';
+import { readText } from '../disk.js';
 import { tryManifest } from '../manifest.js';
 import { foldersUpFrom } from '../project.js';
 import { textCleaner } from '../reports/portable.js';
@@ -99,7 +100,7 @@ function pinScripts({ pinnedScripts = {} }: Program, checkout: Checkout): () => 
   const originals = new Map<string, string>();
   const replace = (path: string, text: string): void => {
     // The path is the checkout's to choose, and this runs outside the sandbox: never write through a link.
-    if (readText(path) === undefined || !isInside(realpathSync(checkout.dir), realpathSync(path))) return;
+    if (readText(path) === undefined || !isWithin(realpathSync(checkout.dir), realpathSync(path))) return;
     rmSync(path);
     writeFileSync(path, text, { flag: 'wx' });
   };
