@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
+import { writeScratchCommit } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
 import { exportSubmodules } from '../git/submodules.js';
 import { treeOf } from '../git/trees.js';
@@ -10,6 +11,7 @@ import type { TestSettings } from '../policy/schema.js';
 import { type CheckPlan, type CheckRun, runChecks } from '../testrun/checks.js';
 import { collectCoverage } from '../testrun/coverage/collect.js';
 import { type Install, installDependencies } from '../testrun/install.js';
+import { type PartialOptions, runPartially } from '../testrun/partial.js';
 import type { TestPlan } from '../testrun/plan.js';
 import { deleteReports } from '../testrun/reports/collect.js';
 import { runTests } from '../testrun/run.js';
@@ -75,6 +77,12 @@ export class TestBench {
       const run = await runTests(plan, checkout, install, this.context);
       return coverage === undefined ? run : { ...run, coverage: collectCoverage(coverage, checkout) };
     });
+  }
+
+  /** Runs the tests on a tree that nobody wrote. See `runPartially` for what the result does and does not say. */
+  async trial(tree: string, { plan, settings }: TestSetup, options: PartialOptions = {}): Promise<TestRun> {
+    const commit = await writeScratchCommit(this.#repo, tree, []);
+    return this.#inCopy(commit, settings, (prepared) => runPartially(plan, prepared, options, this.context));
   }
 
   /** In a copy of their own, since the tests may have rewritten the very files that a check reads. */

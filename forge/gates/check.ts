@@ -1,10 +1,13 @@
 import { namesOf, readWrittenPaths } from '../facts/authorship.js';
-import type { TestBench } from '../facts/bench.js';
+import type { TestBench, TestSetup } from '../facts/bench.js';
 import { type Change, type Range, readChange } from '../facts/change.js';
 import { readChangedLines } from '../facts/changed-lines.js';
+import { readConduct } from '../facts/conduct/read.js';
+import { runMutation } from '../facts/mutation/run.js';
 import { traceCriteria } from '../facts/proofs.js';
 import { type LedgerContext, readLedgers } from '../facts/runs.js';
 import { readSpecs, type SpecSet } from '../facts/specs.js';
+import { readHeadSuite } from '../facts/suite.js';
 import { runChangeTests } from '../facts/test-results.js';
 import { chooseTestSetups } from '../facts/test-setups.js';
 import { TestSources } from '../facts/test-sources.js';
@@ -15,6 +18,7 @@ import type { GateResult, Verdict } from '../model/verdict.js';
 import { POLICY_PATH } from '../policy/schema.js';
 import { pathClassifier } from '../policy/scopes.js';
 import { planChecks } from '../testrun/checks.js';
+import type { TestRun } from '../testrun/types.js';
 import { criteriaEvidence, runEvidence } from './evidence.js';
 import type { GitFacts, Judgement, TestFacts } from './gate.js';
 import { type Grading, grade, type Waiver } from './grade.js';
@@ -56,22 +60,19 @@ export async function check(repo: Repository, bench: TestBench, request: CheckRe
   const answers = new Map<GateName, Judgement | ForgeError>();
 
   // The change's code runs as our own user, and could alter what is on disk. All that needs no test is decided first.
+  const conduct = active.includes('integrity') ? await readConduct(change) : [];
+  const gitFacts = { change, ledgers, writtenPaths, conduct, branch: request.branch, verifying: request.verifying };
   for (const name of active) {
-    const gate = GATES[name];
-    if (gate.needs === 'git')
-      answers.set(
-        name,
-        gate.judge({ change, ledgers, writtenPaths, branch: request.branch, verifying: request.verifying }),
-      );
+    const judgement = GATES[name].fromGit?.(gitFacts);
+    if (judgement !== undefined) answers.set(name, judgement);
   }
-  if (active.includes('trace') && specs.judged.length === 0) answers.set('trace', nothingToTrace(specs));
-  const waiting = active.filter((name) => !answers.has(name));
-  const facts =
-    waiting.length > 0 ? await gatherTestFacts(repo, bench, change, specs, waiting.includes('done')) : undefined;
+  const noSpec = active.includes('trace') && specs.judged.length === 0;
+  if (noSpec) answers.set('trace', nothingToTrace(specs));
+  const waiting = active.filter((name) => GATES[name].fromTests !== undefined && !(name === 'trace' && noSpec));
+  const facts = waiting.length > 0 ? await gatherTestFacts(repo, bench, change, specs, waiting) : undefined;
   for (const name of waiting) {
-    const gate = GATES[name];
-    if (gate.needs === 'tests' && facts !== undefined)
-      answers.set(name, facts instanceof ForgeError ? facts : gate.judge(facts));
+    if (facts !== undefined)
+      answers.set(name, facts instanceof ForgeError ? facts : (GATES[name].fromTests?.(facts) as Judgement));
   }
 
   const strict = request.strict === true || ledgers.runs.length > 0 || policyAsksStrict(change, request.author);
@@ -100,17 +101,31 @@ async function gatherTestFacts(
   bench: TestBench,
   change: Change,
   specs: SpecSet,
-  withChecks: boolean,
+  gates: readonly GateName[],
 ): Promise<TestFacts | ForgeError> {
   try {
     const setups = await chooseTestSetups(change);
     const sources = await TestSources.read(change, pathClassifier(change.policy), specs.judged.length > 0);
-    const checkPlan = withChecks ? await planChecks(change.baseFiles, change.policy) : undefined;
+    const checkPlan = gates.includes('done') ? await planChecks(change.baseFiles, change.policy) : undefined;
     const changedLines = await readChangedLines(repo, change);
     const results = await runChangeTests(bench, change, setups, sources);
     const checks = checkPlan === undefined ? [] : await bench.check(change.head, checkPlan, change.policy.test);
     const tests = specs.judged.length > 0 ? (results.runs[0]?.report?.tests ?? []) : [];
-    return { change, specs, results, checks, changedLines, trace: await traceCriteria(specs, tests, sources) };
+    const run = results.runs[0] as TestRun;
+    const suite = await readHeadSuite(change, (setups.base ?? setups.own) as TestSetup, run);
+    const mutation =
+      gates.includes('mutation') && run.exitCode === 0
+        ? await runMutation(repo, bench, { change, suite, provenByReplay: false })
+        : undefined;
+    return {
+      change,
+      specs,
+      results,
+      checks,
+      changedLines,
+      mutation,
+      trace: await traceCriteria(specs, tests, sources),
+    };
   } catch (error) {
     if (error instanceof ForgeError) return error;
     throw error;

@@ -1,5 +1,6 @@
 import type { Change } from '../facts/change.js';
 import type { ChangedSource } from '../facts/changed-lines.js';
+import type { MutationFacts } from '../facts/mutation/run.js';
 import type { Trace } from '../facts/proofs.js';
 import type { LedgerFacts } from '../facts/runs.js';
 import type { SpecSet } from '../facts/specs.js';
@@ -13,6 +14,8 @@ export interface GitFacts {
   ledgers: LedgerFacts;
   /** By commit. Empty unless the policy protects some paths. */
   writtenPaths: ReadonlyMap<string, string[]>;
+  /** Empty unless integrity is asked. */
+  conduct: Problem[];
   /** The change's branch, where it is known. */
   branch?: string;
   /** The run whose own verify stage is asking. Its chain cannot end in a PASS yet. */
@@ -26,6 +29,7 @@ export interface TestFacts {
   changedLines: ChangedSource[];
   specs: SpecSet;
   trace: Trace;
+  mutation?: MutationFacts;
 }
 
 /** A gate's answer, before the policy has weighed its problems. */
@@ -36,6 +40,8 @@ export interface Judgement {
   skipped?: true;
   notChecked?: string[];
 }
+
+export const NEEDS_PASSING_TESTS: Judgement = { skipped: true, summary: 'it needs tests that pass', problems: [] };
 
 /** One answer from the parts of a gate. */
 export function joinJudgements(parts: readonly (Judgement | undefined)[]): Judgement {

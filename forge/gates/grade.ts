@@ -37,14 +37,16 @@ function weigh(
 ): Finding | undefined {
   const kind = RULES[problem.rule];
   const blocksByDefault = kind === 'failure' || kind === 'restriction' || (kind === 'judgement' && strict);
-  const gateLevel = policy.gates[gate] === 'error' && kind === 'caution' ? undefined : policy.gates[gate];
-  const level = policy.rules[problem.rule] ?? gateLevel ?? (blocksByDefault ? 'error' : 'warn');
+  const gateLevel =
+    kind === 'note' || (policy.gates[gate] === 'error' && kind === 'caution') ? undefined : policy.gates[gate];
+  const level =
+    policy.rules[problem.rule] ?? gateLevel ?? (blocksByDefault ? 'error' : kind === 'note' ? 'note' : 'warn');
   if (level === 'off') return undefined;
 
   // The line is left out, so that an edit elsewhere in the file does not undo a waiver.
   const id = sha256Hex(JSON.stringify([problem.rule, problem.path, problem.message, content])).slice(0, 20);
   const waiver = kind === 'failure' ? undefined : waivers.find((candidate) => candidate.id === id);
-  const { rule, ...rest } = { ...problem, docs: `docs/gates.md#${gate}` };
+  const { rule, ...rest } = { ...problem, docs: `docs/rules/${problem.rule.replace('/', '.md#')}` };
   if (waiver !== undefined) return { id, rule, severity: 'note', ...rest, waivedBy: waiver.by };
-  return { id, rule, severity: level === 'error' ? 'error' : 'warning', ...rest };
+  return { id, rule, severity: level === 'warn' ? 'warning' : level, ...rest };
 }

@@ -1,16 +1,23 @@
 import type { GateName } from '../model/rules.js';
 import { attestation } from './attestation.js';
 import { done } from './done.js';
-import type { GitFacts, Judgement, TestFacts } from './gate.js';
+import { type GitFacts, type Judgement, NEEDS_PASSING_TESTS, type TestFacts } from './gate.js';
+import { mutation } from './mutation.js';
 import { provenance } from './provenance.js';
 import { trace } from './trace.js';
 
-export type Gate =
-  { needs: 'git'; judge(facts: GitFacts): Judgement } | { needs: 'tests'; judge(facts: TestFacts): Judgement };
+/** `fromGit` is asked before any of the change's code runs. `fromTests` can only add to what it found. */
+export interface Gate {
+  fromGit?(facts: GitFacts): Judgement;
+  fromTests?(facts: TestFacts): Judgement;
+}
 
 export const GATES: Record<GateName, Gate> = {
-  done: { needs: 'tests', judge: done },
-  trace: { needs: 'tests', judge: trace },
-  attestation: { needs: 'git', judge: attestation },
-  provenance: { needs: 'git', judge: provenance },
+  done: { fromTests: done },
+  trace: { fromTests: trace },
+  attestation: { fromGit: attestation },
+  provenance: { fromGit: provenance },
+  replay: { fromTests: () => NEEDS_PASSING_TESTS },
+  integrity: { fromGit: ({ conduct }) => ({ summary: '', problems: conduct }) },
+  mutation: { fromTests: (facts) => (facts.mutation ? mutation(facts.mutation) : NEEDS_PASSING_TESTS) },
 };

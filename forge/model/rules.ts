@@ -1,4 +1,4 @@
-export const GATE_NAMES = ['done', 'trace', 'attestation', 'provenance'] as const;
+export const GATE_NAMES = ['done', 'trace', 'attestation', 'provenance', 'replay', 'integrity', 'mutation'] as const;
 export type GateName = (typeof GATE_NAMES)[number];
 
 /**
@@ -6,8 +6,9 @@ export type GateName = (typeof GATE_NAMES)[number];
  * - `restriction`: something that the policy forbids. Always blocks, and can be waived.
  * - `judgement`: blocks under strict and warns otherwise. Can be waived.
  * - `caution`: warns, unless the policy raises it.
+ * - `note`: is shown, and leaves the gate's status as it is, unless the policy raises it.
  */
-export type RuleKind = 'failure' | 'restriction' | 'judgement' | 'caution';
+export type RuleKind = 'failure' | 'restriction' | 'judgement' | 'caution' | 'note';
 
 /** The one list of rules. The policy's schema and the docs' index are checked against it. */
 export const RULES = {
@@ -59,6 +60,38 @@ export const RULES = {
   'provenance/out-of-scope': 'failure',
   'provenance/protected-path': 'restriction',
   'provenance/self-attested': 'caution',
+
+  'replay/green-before': 'judgement',
+  'replay/source-not-loaded': 'judgement',
+  'replay/empty-test': 'judgement',
+  'replay/weak-evidence': 'note',
+  'replay/red-not-red': 'failure',
+  'replay/red-not-green': 'judgement',
+
+  'integrity/test-removed': 'judgement',
+  'integrity/test-skipped': 'judgement',
+  'integrity/assertion-weakened': 'judgement',
+  'integrity/expectation-changed': 'judgement',
+  'integrity/tests-superseded': 'judgement',
+  'integrity/planted-test-passed': 'failure',
+
+  'integrity/exit-code-masked': 'judgement',
+  'integrity/result-hook': 'judgement',
+  'integrity/report-prewritten': 'judgement',
+  'integrity/early-exit': 'judgement',
+  'integrity/assertions-patched': 'judgement',
+  'integrity/test-detection': 'judgement',
+  'integrity/fitted-code': 'judgement',
+  'integrity/equals-everything': 'judgement',
+  'integrity/coverage-lowered': 'judgement',
+  'integrity/check-suppressed': 'judgement',
+  'integrity/workflow-weakened': 'judgement',
+  'integrity/policy-weakened': 'judgement',
+  'integrity/secret': 'judgement',
+
+  'mutation/untested-change': 'judgement',
+  'mutation/not-loaded': 'caution',
+  'mutation/survived': 'note',
 } as const satisfies Record<`${GateName}/${string}`, RuleKind>;
 
 export type RuleId = keyof typeof RULES;

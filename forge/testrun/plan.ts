@@ -7,7 +7,7 @@ import { hasTestScript } from './manifest.js';
 import { packagesOf, subtree } from './packages.js';
 import { type Project, readProject } from './project.js';
 import { RUNNERS } from './runners/registry.js';
-import { compile } from './scripts/compile.js';
+import { compile, type Mode } from './scripts/compile.js';
 import type { Program } from './scripts/program.js';
 import { quote } from './scripts/words.js';
 import { detectStacks } from './stacks/registry.js';
@@ -17,6 +17,8 @@ export interface PlanPart {
   /** The package's folder. Programs start at the repository's root, and go there themselves. */
   root: string;
   test: Program;
+  /** The same tests for a mixed or cut-down tree, on which a linter or a coverage floor would fail. */
+  partial: Program;
   /** A path or glob from the repository's root. Without it, the runners in `test` write the reports. */
   report?: string;
   setup?: Program;
@@ -67,18 +69,22 @@ export async function planTests(files: FileTree, settings: TestSettings): Promis
 async function planPackage(target: PackageSettings, project: Project, notices: string[]): Promise<PlanPart[]> {
   const { root, report } = target;
   if (report !== undefined) refuseOutsidePath(report);
-  const inRoot = (command: string, withReports = false): Promise<Program> =>
-    compileIn(root, command, project, withReports);
+  const inRoot = (command: string, mode?: Mode): Promise<Program> => compileIn(root, command, project, mode);
+  const planTest = async (command: string): Promise<Pick<PlanPart, 'test' | 'partial'>> => {
+    const test = await inRoot(command, report === undefined ? 'reporting' : 'plain');
+    return { test, partial: report === undefined ? await inRoot(command, 'partial') : test };
+  };
   const manifest = project.packages.find(({ dir }) => dir === root)?.manifest;
   const command = target.command ?? (hasTestScript(manifest) ? runScript('test', project) : undefined);
-  const given = command === undefined ? undefined : await inRoot(command, report === undefined);
+  const own = command === undefined ? undefined : await planTest(command);
+  const given = own?.test;
 
   // A report's path belongs to one command.
   const alone = target.command !== undefined || (given !== undefined && report !== undefined);
   const detected = (alone ? [] : await detectStacks(subtree(project.files, root)))
     .filter(({ stack }) => !given?.runners.some(({ runner }) => runner === stack.runner))
     .slice(0, report === undefined ? undefined : 1);
-  const others = await Promise.all(detected.map((found) => inRoot(found.command, report === undefined)));
+  const others = await Promise.all(detected.map((found) => planTest(found.command)));
   const names = detected.map(({ stack }) => stack.name);
   const place = root === '.' ? 'This project' : root;
   if (given !== undefined && report === undefined && given.runners.length === 0) {
@@ -96,16 +102,16 @@ async function planPackage(target: PackageSettings, project: Project, notices: s
   const setup = target.setup === undefined ? undefined : await inRoot(target.setup);
   const mayBuild = given !== undefined && setup === undefined && manifest?.scripts.has('build');
   const build = mayBuild ? await planBuild(root, project, given) : undefined;
-  return [...(given ? [given] : []), ...others].map((test, index) => ({
+  return [...(own ? [own] : []), ...others].map((programs, index) => ({
     root,
-    test,
+    ...programs,
     report: report === undefined ? undefined : posix.join(root, report),
     ...(index === 0 && { setup, build }),
   }));
 }
 
-async function compileIn(root: string, command: string, project: Project, withReports = false): Promise<Program> {
-  const program = await compile(command, project, withReports, root);
+async function compileIn(root: string, command: string, project: Project, mode?: Mode): Promise<Program> {
+  const program = await compile(command, project, mode, root);
   return root === '.' ? program : { ...program, display: `(cd ${quote(root)} && ${program.display})` };
 }
 

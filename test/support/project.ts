@@ -89,12 +89,18 @@ export async function forgegate(cwd: string, args: string[], env: NodeJS.Process
   return { code, ...output };
 }
 
-export async function checked(dir: string, ...flags: string[]) {
+/** The gates that run the tests once, unless others are named. */
+export function checked(dir: string, ...flags: string[]) {
+  const gates = flags.includes('--gate') ? [] : ['done', 'trace', 'attestation', 'provenance'];
+  return checkedByAll(dir, ...gates.flatMap((gate) => ['--gate', gate]), ...flags);
+}
+
+export async function checkedByAll(dir: string, ...flags: string[]) {
   const { code, stdout, stderr } = await forgegate(dir, ['check', '--base', 'main', '--json', ...flags]);
   const verdict: Verdict = JSON.parse(stdout);
   const findings = verdict.gates.flatMap((gate) => gate.findings);
   const rules = (severity: Finding['severity']) =>
     findings.filter((each) => each.severity === severity).map(({ rule }) => rule);
   const finding = (rule: string) => findings.find((each) => each.rule === rule) as Finding;
-  return { code, stderr, verdict, errors: rules('error'), warnings: rules('warning'), finding };
+  return { code, stderr, verdict, errors: rules('error'), warnings: rules('warning'), notes: rules('note'), finding };
 }

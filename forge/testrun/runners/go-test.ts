@@ -2,7 +2,7 @@ import { join, posix } from 'node:path';
 import type { TestCase, TestReport } from '../../model/tests.js';
 import { listFiles, readText } from '../disk.js';
 import { readGoJson } from '../reports/go-json.js';
-import { literal, programName, takeOptions } from '../scripts/words.js';
+import { literal, programName, source, takeOptions } from '../scripts/words.js';
 import { launch, launcherText } from './launcher.js';
 import type { TestRunner } from './runner.js';
 import { declarationFinder } from './source-lines.js';
@@ -12,6 +12,10 @@ const PRINTING = 'go-test-json.sh';
 const RUNS_NO_TESTS = /^--?(c|list(=.*)?|n)$/;
 const STOPS_AT_FAILURE = /^--?failfast(=true)?$/;
 
+/** Names the tests of a partial run. Go cannot be narrowed by file, since a package's test files share their helpers. */
+export const GO_TESTS_VARIABLE = 'FORGEGATE_GO_TESTS';
+const ONLY = source(`\${${GO_TESTS_VARIABLE}:+"-run=^($${GO_TESTS_VARIABLE})\\$"}`);
+
 export const goTest: TestRunner = {
   async instrument(words) {
     if (programName(words[0]) !== 'go' || words[1]?.value !== 'test') return undefined;
@@ -19,7 +23,7 @@ export const goTest: TestRunner = {
     if (args.some(({ value }) => RUNS_NO_TESTS.test(value))) return undefined;
     // Go wants -C first. Any -count turns off its cache of results.
     const { rest, values } = takeOptions(args, ['-C']);
-    const ours = [...values.flatMap((dir) => [literal('-C'), dir]), literal('-json'), literal('-count=1')];
+    const ours = [...values.flatMap((dir) => [literal('-C'), dir]), literal('-json'), literal('-count=1'), ONLY];
     const prints = args.some(({ value }) => value === '-json');
     return { words: launch(prints ? PRINTING : QUIET, [...words.slice(0, 2), ...ours, ...rest]) };
   },

@@ -7,6 +7,7 @@ import { resolveManagerCall } from './manager-calls.js';
 import type { Program, RunnerUse, Script } from './program.js';
 import { SCRATCH, scriptFile } from './scratch.js';
 import { rewriteScript, type SimpleCommand, simpleCommands } from './shell.js';
+import { kindOfStep } from './steps.js';
 import { resolveTaskCall } from './task-calls.js';
 import { indexOrEnd, joinWords, quote, type Word } from './words.js';
 import { programIndex } from './wrappers.js';
@@ -19,9 +20,17 @@ interface Compiled {
   display: string;
 }
 
+/**
+ * - `plain`: as written.
+ * - `reporting`: each known test runner is made to write a report.
+ * - `partial`: the same, for a tree that nobody wrote, where only the reports matter. Linters are left out, and
+ *   neither a failing test, a coverage floor nor a type error ends the chain.
+ */
+export type Mode = 'plain' | 'reporting' | 'partial';
+
 interface State {
   project: Project;
-  withReports: boolean;
+  mode: Mode;
   scripts: Script[];
   runners: RunnerUse[];
   opaque: boolean;
@@ -35,15 +44,14 @@ interface Place {
 
 /**
  * Expands `command` with the project's package scripts, so that running it never reads a checkout's package.json.
- * With `withReports`, each known test runner is also made to write a report.
  */
 export async function compile(
   command: string | Call,
   project: Project,
-  withReports = false,
+  mode: Mode = 'plain',
   dir = '.',
 ): Promise<Program> {
-  const state: State = { project, withReports, scripts: [], runners: [], opaque: false };
+  const state: State = { project, mode, scripts: [], runners: [], opaque: false };
   const call = typeof command === 'string' ? shellCall(command) : command;
   const { display } = await compileCall(call, { dir, trail: [] }, state);
   const { scripts, runners } = state;
@@ -175,17 +183,26 @@ async function compileCommand(
     const shown = bare ? (alone ? display : enclose(display)) : single ? display : `sh -c ${quote(display)}`;
     // npx would look for a package called `sh`.
     const outer = wrappers.slice(0, indexOrEnd(wrappers, 'npx'));
-    return { run: line(run, outer), display: line(shown, outer) };
+    // A wrapper such as c8 may hold a coverage floor.
+    const wrapped = state.mode === 'partial' && outer.length > 0 ? goOn(line(run, outer)) : line(run, outer);
+    return { run: wrapped, display: line(shown, outer) };
   }
 
-  if (!state.withReports) return undefined;
+  if (state.mode === 'plain') return undefined;
+  const display = line(joinWords(words));
+  const step = state.mode === 'partial' ? kindOfStep(words) : undefined;
+  if (step !== undefined) return { run: step === 'check' ? 'true' : goOn(display), display };
   const dir = place.dir ?? '.';
   const number = state.runners.length;
   const found = await findRunner(words, { dir, number, files: state.project.files, surroundings: line('') });
   if (found === undefined) return undefined;
-  const display = line(joinWords(words));
   state.runners.push({ runner: found.runner, command: display, dir, optional: found.optional ?? false });
-  return { run: withReportFolder(line(joinWords(found.words)), number, found.copyTo), display };
+  const run = withReportFolder(line(joinWords(found.words)), number, found.copyTo);
+  return { run: state.mode === 'partial' ? goOn(run) : run, display };
+}
+
+function goOn(command: string): string {
+  return `{ ${command} || true; }`;
 }
 
 /** Returns the command that runs it. */
