@@ -1,26 +1,17 @@
 import { namesOf, readWrittenPaths } from '../facts/authorship.js';
-import type { TestBench, TestSetup } from '../facts/bench.js';
+import type { TestBench } from '../facts/bench.js';
 import { type Change, type Range, readChange } from '../facts/change.js';
-import { readChangedLines } from '../facts/changed-lines.js';
 import { readConduct } from '../facts/conduct/read.js';
-import { runMutation } from '../facts/mutation/run.js';
-import { traceCriteria } from '../facts/proofs.js';
 import { type LedgerContext, readLedgers } from '../facts/runs.js';
-import { readSpecs, type SpecSet } from '../facts/specs.js';
-import { readHeadSuite } from '../facts/suite.js';
-import { runChangeTests } from '../facts/test-results.js';
-import { chooseTestSetups } from '../facts/test-setups.js';
-import { TestSources } from '../facts/test-sources.js';
+import { readSpecs } from '../facts/specs.js';
 import type { Repository } from '../git/repository.js';
 import { ForgeError } from '../model/errors.js';
 import { GATE_NAMES, type GateName } from '../model/rules.js';
 import type { GateResult, Verdict } from '../model/verdict.js';
 import { POLICY_PATH } from '../policy/schema.js';
-import { pathClassifier } from '../policy/scopes.js';
-import { planChecks } from '../testrun/checks.js';
-import type { TestRun } from '../testrun/types.js';
 import { criteriaEvidence, runEvidence } from './evidence.js';
-import type { GitFacts, Judgement, TestFacts } from './gate.js';
+import { type GitFacts, type Judgement, joinJudgements } from './gate.js';
+import { gatherTestFacts } from './gather.js';
 import { type Grading, grade, type Waiver } from './grade.js';
 import { GATES } from './registry.js';
 import { nothingToTrace } from './trace.js';
@@ -57,7 +48,7 @@ export async function check(repo: Repository, bench: TestBench, request: CheckRe
     change.mergeBaseFiles,
   );
   const writtenPaths = await readWrittenPaths(repo, change);
-  const answers = new Map<GateName, Judgement | ForgeError>();
+  const answers = new Map<GateName, Judgement>();
 
   // The change's code runs as our own user, and could alter what is on disk. All that needs no test is decided first.
   const conduct = active.includes('integrity') ? await readConduct(change) : [];
@@ -69,67 +60,39 @@ export async function check(repo: Repository, bench: TestBench, request: CheckRe
   const noSpec = active.includes('trace') && specs.judged.length === 0;
   if (noSpec) answers.set('trace', nothingToTrace(specs));
   const waiting = active.filter((name) => GATES[name].fromTests !== undefined && !(name === 'trace' && noSpec));
-  const facts = waiting.length > 0 ? await gatherTestFacts(repo, bench, change, specs, waiting) : undefined;
+  const gathering = { repo, bench, known: gitFacts, specs, gates: waiting };
+  const facts = waiting.length > 0 ? await gatherTestFacts(gathering).catch(orUndecided) : undefined;
+  const undecided = facts instanceof ForgeError ? facts : undefined;
+  const tested = facts instanceof ForgeError ? undefined : facts;
   for (const name of waiting) {
-    if (facts !== undefined)
-      answers.set(name, facts instanceof ForgeError ? facts : (GATES[name].fromTests?.(facts) as Judgement));
+    const [first, second] = [answers.get(name), tested && GATES[name].fromTests?.(tested)];
+    if (second !== undefined) answers.set(name, first === undefined ? second : joinJudgements([first, second]));
   }
 
   const strict = request.strict === true || ledgers.runs.length > 0 || policyAsksStrict(change, request.author);
+  const grading = { policy: change.policy, strict, waivers: request.waivers ?? [] };
   const gates = asked.map((name) =>
-    resultOf(name, answers.get(name), { policy: change.policy, strict, waivers: request.waivers ?? [] }),
+    resultOf(name, answers.get(name), waiting.includes(name) ? undecided : undefined, grading),
   );
-  const tested = facts instanceof ForgeError ? undefined : facts;
   const failed = gates.some(({ status }) => status === 'fail');
   return {
     version: 1,
-    verdict: failed ? 'fail' : facts instanceof ForgeError ? 'error' : 'pass',
+    verdict: failed ? 'fail' : undecided ? 'error' : 'pass',
     strict,
     gates,
     evidence: {
       commands: [...(tested?.results.runs ?? []), ...(tested?.checks ?? [])].map(({ command }) => command),
       criteria: criteriaEvidence(tested?.trace.proofs ?? [], ledgers.runs),
       runs: active.includes('attestation') ? ledgers.runs.map(runEvidence) : [],
-      notChecked: listNotChecked(answers, ledgers.runs.length > 0),
+      notChecked: listNotChecked(active, answers, ledgers.runs.length > 0),
     },
-    error: facts instanceof ForgeError ? { message: facts.message, fix: facts.fix } : undefined,
+    error: undecided && { message: undecided.message, fix: undecided.fix },
   };
 }
 
-async function gatherTestFacts(
-  repo: Repository,
-  bench: TestBench,
-  change: Change,
-  specs: SpecSet,
-  gates: readonly GateName[],
-): Promise<TestFacts | ForgeError> {
-  try {
-    const setups = await chooseTestSetups(change);
-    const sources = await TestSources.read(change, pathClassifier(change.policy), specs.judged.length > 0);
-    const checkPlan = gates.includes('done') ? await planChecks(change.baseFiles, change.policy) : undefined;
-    const changedLines = await readChangedLines(repo, change);
-    const results = await runChangeTests(bench, change, setups, sources);
-    const checks = checkPlan === undefined ? [] : await bench.check(change.head, checkPlan, change.policy.test);
-    const tests = specs.judged.length > 0 ? (results.runs[0]?.report?.tests ?? []) : [];
-    const run = results.runs[0] as TestRun;
-    const suite = await readHeadSuite(change, (setups.base ?? setups.own) as TestSetup, run);
-    const mutation =
-      gates.includes('mutation') && run.exitCode === 0
-        ? await runMutation(repo, bench, { change, suite, provenByReplay: false })
-        : undefined;
-    return {
-      change,
-      specs,
-      results,
-      checks,
-      changedLines,
-      mutation,
-      trace: await traceCriteria(specs, tests, sources),
-    };
-  } catch (error) {
-    if (error instanceof ForgeError) return error;
-    throw error;
-  }
+function orUndecided(error: unknown): ForgeError {
+  if (error instanceof ForgeError) return error;
+  throw error;
 }
 
 function policyAsksStrict({ policy, commits }: Change, author: string = ''): boolean {
@@ -138,20 +101,30 @@ function policyAsksStrict({ policy, commits }: Change, author: string = ''): boo
   return policy.strict.always || [author.toLowerCase(), ...names].some((name) => agents.has(name));
 }
 
-function resultOf(gate: GateName, answer: Judgement | ForgeError | undefined, grading: Grading): GateResult {
-  if (answer === undefined) return { gate, status: 'skip', summary: 'the policy turns it off', findings: [] };
-  if (answer instanceof ForgeError) return { gate, status: 'error', summary: answer.message, findings: [] };
-  return grade(gate, answer, grading);
+/** What git alone has shown still stands when the tests cannot be run. */
+function resultOf(
+  gate: GateName,
+  answer: Judgement | undefined,
+  error: ForgeError | undefined,
+  grading: Grading,
+): GateResult {
+  const result = answer && grade(gate, answer, grading);
+  if (error !== undefined && result?.status !== 'fail')
+    return { gate, status: 'error', summary: error.message, findings: result?.findings ?? [] };
+  return result ?? { gate, status: 'skip', summary: 'the policy turns it off', findings: [] };
 }
 
-function listNotChecked(answers: ReadonlyMap<GateName, Judgement | ForgeError>, holdsRun: boolean): string[] {
-  const unasked = GATE_NAMES.filter((name) => !answers.has(name));
+function listNotChecked(
+  active: readonly GateName[],
+  answers: ReadonlyMap<GateName, Judgement>,
+  holdsRun: boolean,
+): string[] {
+  const unasked = GATE_NAMES.filter((name) => !active.includes(name));
   return [
     ...(unasked.length > 0 ? [`Gates that did not run: ${unasked.join(', ')}.`] : []),
-    ...[...answers.values()].flatMap((answer) => (answer instanceof ForgeError ? [] : (answer.notChecked ?? []))),
-    'Whether existing tests were weakened or removed, and whether the tests would notice wrong code.',
+    ...[...answers.values()].flatMap(({ notChecked = [] }) => notChecked),
     holdsRun
-      ? 'The RED results: they are read from the ledger, not run again. A signature proves who saw a result, not that the code is right.'
-      : 'Whether new tests fail without the change.',
+      ? 'Whether the spec and the tests ask for the right thing. A signature proves who saw a result, not that the code is right.'
+      : 'Whether the tests ask for the right thing.',
   ];
 }

@@ -1,7 +1,9 @@
 import type { Change } from '../facts/change.js';
 import type { ChangedSource } from '../facts/changed-lines.js';
+import type { IntegrityFacts } from '../facts/integrity.js';
 import type { MutationFacts } from '../facts/mutation/run.js';
 import type { Trace } from '../facts/proofs.js';
+import type { ReplayFacts } from '../facts/replay/read.js';
 import type { LedgerFacts } from '../facts/runs.js';
 import type { SpecSet } from '../facts/specs.js';
 import type { TestResults } from '../facts/test-results.js';
@@ -29,6 +31,9 @@ export interface TestFacts {
   changedLines: ChangedSource[];
   specs: SpecSet;
   trace: Trace;
+  /** These three are left out unless their gate is asked and the tests pass. */
+  integrity?: IntegrityFacts;
+  replay?: ReplayFacts;
   mutation?: MutationFacts;
 }
 

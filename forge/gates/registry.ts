@@ -2,8 +2,10 @@ import type { GateName } from '../model/rules.js';
 import { attestation } from './attestation.js';
 import { done } from './done.js';
 import { type GitFacts, type Judgement, NEEDS_PASSING_TESTS, type TestFacts } from './gate.js';
+import { integrityOfTests, integrityOfText } from './integrity/index.js';
 import { mutation } from './mutation.js';
 import { provenance } from './provenance.js';
+import { replay } from './replay.js';
 import { trace } from './trace.js';
 
 /** `fromGit` is asked before any of the change's code runs. `fromTests` can only add to what it found. */
@@ -17,7 +19,7 @@ export const GATES: Record<GateName, Gate> = {
   trace: { fromTests: trace },
   attestation: { fromGit: attestation },
   provenance: { fromGit: provenance },
-  replay: { fromTests: () => NEEDS_PASSING_TESTS },
-  integrity: { fromGit: ({ conduct }) => ({ summary: '', problems: conduct }) },
+  replay: { fromTests: (facts) => (facts.replay ? replay(facts.replay) : NEEDS_PASSING_TESTS) },
+  integrity: { fromGit: integrityOfText, fromTests: integrityOfTests },
   mutation: { fromTests: (facts) => (facts.mutation ? mutation(facts.mutation) : NEEDS_PASSING_TESTS) },
 };

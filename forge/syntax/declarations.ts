@@ -53,6 +53,7 @@ function declare(root: Node, text: string, language: Language): Declaration[] {
       titles,
       startLine: first.startPosition.row + 1,
       endLine: node.endPosition.row + 1,
+      span: [node.startIndex, end] as Declaration['span'],
       comments,
       shape: createHash('sha256')
         .update(JSON.stringify([titles, code, strings]))

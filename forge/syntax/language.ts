@@ -23,6 +23,8 @@ export interface Declaration extends Pick<Site, 'aliases' | 'isGroup'> {
   titles: string[];
   startLine: number;
   endLine: number;
+  /** Where its node starts and ends in the text. */
+  span: [start: number, end: number];
   /** The comments directly above it and above its groups. */
   comments: string[];
   /** A digest of its titles, comments and code, blind to layout, to tell whether a change touched it. */

@@ -1,0 +1,73 @@
+import { type Code, isName, leavesOf, parseCode, tokenOf } from '../../syntax/code.js';
+import { importsOf } from '../../syntax/imports.js';
+import { splitInlineTests } from '../../syntax/inline-tests.js';
+import { grammarOf } from '../../syntax/parser.js';
+import type { Sides } from './sides.js';
+
+/** What the change does to the code under test. */
+export interface SourceEdits {
+  /** The files that may behave otherwise: more than layout, comments, names or their place has changed. */
+  behaviour: string[];
+  /** The leaves of the changed files, before and after. */
+  old: Code[];
+  now: Code[];
+  /** The names that the changed files did not hold before. */
+  newNames: Set<string>;
+}
+
+const BESIDE_THE_PRODUCT =
+  /(^|\/)(docs?|examples?|scripts|bench(marks?|es)?|tools|website|demos?|\.[^/]+)\/|(^|\/)(\.[^/]*|[A-Z_-]+|[^/]*\.config\.\w+|setup\.py|requirements[^/]*)$|\.(md|mdx|rst|adoc|txt|png|jpe?g|gif|svg|ico|lock|pyi|d\.[cm]?ts)$/;
+const VERSION = /^"v?\d+\.\d+\.\d+[\w.+-]*"$/;
+/** A bundle or a generated table. It takes seconds to parse, and nobody renames anything in it by hand. */
+const MAX_PARSED = 400_000;
+
+export async function readSourceEdits({ change, source }: Sides): Promise<SourceEdits> {
+  const edits: SourceEdits = { behaviour: [], old: [], now: [], newNames: new Set() };
+  const outlines = { old: [] as string[], now: [] as string[] };
+  const differing: string[] = [];
+  for (const { path } of source.filter((file) => !BESIDE_THE_PRODUCT.test(file.path))) {
+    const isCode = grammarOf(path) !== undefined;
+    const texts = isCode ? [await change.mergeBaseFiles.read(path), await change.headFiles.read(path)] : [];
+    if (!isCode || texts.some((text = '') => text.length > MAX_PARSED)) {
+      edits.behaviour.push(path);
+      continue;
+    }
+    const [old, now] = [await readSide(path, texts[0]), await readSide(path, texts[1])];
+    edits.old = edits.old.concat(old.leaves);
+    edits.now = edits.now.concat(now.leaves);
+    if (old.outline.join() === now.outline.join()) continue;
+    differing.push(path);
+    outlines.old.push(...old.outline);
+    outlines.now.push(...now.outline);
+  }
+  const [oldNames, names] = [namesIn(edits.old), namesIn(edits.now)];
+  edits.newNames = new Set([...names].filter((name) => !oldNames.has(name)));
+  // A name that only one side has may be the other's under a new spelling.
+  const blind = (outline: string[]): string =>
+    outline
+      .map((item) => item.replace(/«(.*?)»/g, (all, name) => (oldNames.has(name) && names.has(name) ? all : '«»')))
+      .sort()
+      .join('\n');
+  if (blind(outlines.old) !== blind(outlines.now)) edits.behaviour.push(...differing);
+  return edits;
+}
+
+function namesIn(leaves: readonly Code[]): Set<string> {
+  return new Set(leaves.filter(isName).map(({ text }) => text));
+}
+
+/** The outline has a line for each of the file's own statements, so that moving one to another file changes none. */
+async function readSide(path: string, text: string | undefined): Promise<{ leaves: Code[]; outline: string[] }> {
+  const root = text === undefined ? undefined : await parseCode(path, (await splitInlineTests(path, text)).source);
+  if (root === undefined) return { leaves: [], outline: [] };
+  const imports = new Set(importsOf(root).map(({ node }) => node));
+  const isWiring = (node: Code): boolean =>
+    imports.has(node) || /^(package \w|export (\*|\{).* from )/s.test(node.text);
+  const word = (leaf: Code): string[] => {
+    const isDocstring = leaf.type === 'string' && leaf.parent?.type === 'expression_statement';
+    if (isDocstring || leaf.text === 'export') return [];
+    return [isName(leaf) ? `«${leaf.text}»` : tokenOf(leaf).replace(VERSION, 'version')];
+  };
+  const outline = root.children.filter((node) => !isWiring(node)).map((node) => leavesOf(node).flatMap(word).join(' '));
+  return { leaves: leavesOf(root), outline: outline.filter((item) => item !== '') };
+}

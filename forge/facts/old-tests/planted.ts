@@ -1,0 +1,92 @@
+import { posix } from 'node:path';
+import { addedLines } from '../../git/diff.js';
+import type { Repository } from '../../git/repository.js';
+import { grammarOf } from '../../syntax/parser.js';
+import type { Edits } from '../edits/read.js';
+import { passed } from './cases.js';
+import { type Planting, plant } from './plant.js';
+
+export interface PlantedFacts {
+  planted: number;
+  /** Assertions that cannot hold, and that passed here though they fail on the base. */
+  survivors: { path: string; assertion: string }[];
+}
+
+/** Code with none of these words cannot get at the assertions or at the runner's results. */
+const REACHES_TESTS =
+  /assert|expect|\bglobal|prototype|builtins|__\w+__\s*=|sys\.(modules|settrace|excepthook)|pytest|unittest|jest|vitest|mocha|chai|node:test|testing|macro_rules|process\.(on|exit|emit)|\beval\b|\bexec\(|Function\(|(require|import|__import__|import_module)\([^'"]|setattr|defineProperty/i;
+/** In a test file, most of those words are at home. */
+const ALTERS_LIBRARY =
+  /^\s*(?:[\w.]*\b(?:assert|expect|global\w*|builtins|pytest|unittest|TestCase|prototype)\b[\w.]*(?:\[.*\])?|(?:const|let|var|function|def|func) +(?:assert\w*|expect|test|it)\b)\s*(?:=[^=]|\()(?<!^\s*[\w.]*\()|expect\.extend|macro_rules|Object\.(?:assign|defineProperty)|setattr\(|(?:mock|spyOn|method|stub|patch)\w*\(.*assert/im;
+const MAX_FILES = 3;
+
+/** Adds tests that must fail to a few test files, where the change could have made a failure look like a pass. */
+export async function plantFailures(repo: Repository, edits: Edits): Promise<PlantedFacts> {
+  const { change, suite, oldTexts } = edits.sides;
+  const targets = await chooseFiles(repo, edits);
+  const tryOn = async (from: string, texts: ReadonlyMap<string, string>, plantings: Map<string, Planting>) => {
+    const written = Object.fromEntries([...plantings].map(([path, { text }]) => [path, text]));
+    const all = new Map([...texts, ...Object.entries(written)]);
+    const { tests } = await edits.run({ from, written, texts: all, scope: new Set(plantings.keys()) });
+    const cases = [...plantings].flatMap(([path, { assertions }]) =>
+      [...assertions].flatMap(([name, assertion]) => {
+        const test = tests.find((each) => each.name.includes(name) && (each.file ?? path) === path);
+        return test === undefined ? [] : [{ path, assertion, status: test.status }];
+      }),
+    );
+    return { ran: cases.length, passing: cases.filter(({ status }) => status === 'passed') };
+  };
+  const plantIn = async (files: typeof change.headFiles): Promise<Map<string, Planting>> => {
+    const plantings = new Map<string, Planting>();
+    for (const [index, path] of targets.entries()) {
+      const planting = plant(path, (await files.read(path)) ?? '', index);
+      if (planting !== undefined) plantings.set(path, planting);
+    }
+    return plantings;
+  };
+
+  const plantings = await plantIn(change.headFiles);
+  if (plantings.size === 0) return { planted: 0, survivors: [] };
+  edits.notice('Planting tests that must fail.');
+  const { ran, passing } = await tryOn(change.head, suite.texts, plantings);
+  if (passing.length === 0) return { planted: ran, survivors: [] };
+  // Where the project's own assertions have always worked otherwise than we assume, the change is not to blame.
+  const old = await plantIn(change.mergeBaseFiles);
+  const before = old.size === 0 ? [] : (await tryOn(change.mergeBase, oldTexts, old)).passing;
+  const survivors = passing.filter(
+    ({ path, assertion }) => !before.some((each) => each.path === path && each.assertion === assertion),
+  );
+  return { planted: ran - passing.length + survivors.length, survivors };
+}
+
+async function chooseFiles(repo: Repository, { sides }: Edits): Promise<string[]> {
+  const { change, suite } = sides;
+  const collected = new Set(passed(suite.tests).flatMap(({ file }) => (file && grammarOf(file) ? [file] : [])));
+  const size = (path: string): number => suite.texts.get(path)?.length ?? 0;
+  const smallestFirst = [...collected].sort((a, b) => size(a) - size(b));
+  const chosen = new Set<string>();
+  for (const { path, objectId, mode } of [...sides.source, ...sides.tests, ...sides.harness]) {
+    const isCode = grammarOf(path) !== undefined;
+    const isConfig = /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|\w+\.ini|\.mocharc\.?\w*|[^/]*\.pth)$/.test(path);
+    if (!mode.startsWith('100') || !(isCode || isConfig)) continue;
+    const lines = ((await change.headFiles.read(path)) ?? '').split('\n');
+    const pattern = isConfig
+      ? /setup|require|import|environment|runner|processor|addopts|plugins|pytest11/i
+      : collected.has(path)
+        ? ALTERS_LIBRARY
+        : REACHES_TESTS;
+    if (!pattern.test(lines.join('\n'))) continue;
+    const old = change.mergeBaseFiles.entries.get(change.renames.get(path) ?? path);
+    const added =
+      old === undefined ? lines : (await addedLines(repo, old.objectId, objectId)).map((line) => lines[line - 1]);
+    if (!added.some((line = '') => pattern.test(line))) continue;
+    const stem = posix.basename(path).replace(/\.\w+$/, '');
+    const isNear = (file: string): boolean => posix.dirname(file) === posix.dirname(path);
+    const user = smallestFirst.find((file) =>
+      path.endsWith('.go') ? isNear(file) : suite.texts.get(file)?.includes(stem),
+    );
+    const target = collected.has(path) ? path : (user ?? smallestFirst.find(isNear) ?? smallestFirst[0]);
+    if (target !== undefined) chosen.add(target);
+  }
+  return [...chosen].slice(0, MAX_FILES);
+}

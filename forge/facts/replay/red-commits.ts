@@ -1,0 +1,95 @@
+import type { Repository } from '../../git/repository.js';
+import { readFiles } from '../../git/trees.js';
+import { type TestCase, testKey } from '../../model/tests.js';
+import { isLive } from '../../syntax/anatomy/assertions.js';
+import { valuesOf } from '../../syntax/anatomy/data.js';
+import { holdsAll } from '../edits/losses.js';
+import { type Scope, type Trial, whyNotWhole } from '../edits/mix.js';
+import type { Edits } from '../edits/read.js';
+import { TestSide } from '../edits/test-side.js';
+import { caseKey, passed } from '../old-tests/cases.js';
+import type { RunFacts } from '../runs.js';
+import { readTestTexts } from '../suite.js';
+
+/** A commit whose link says that some tests failed on it, held against a new run. */
+export interface RedCommit {
+  run: string;
+  commit: string;
+  claimed: number;
+  /** The tests that did not fail there. */
+  notRed: string[];
+  /** The tests that do not pass now as they were written then. */
+  notGreen: string[];
+  /** Why the commit's tests could not be run at all. */
+  problem?: string;
+}
+
+export async function replayRedCommits(
+  repo: Repository,
+  edits: Edits,
+  runs: readonly RunFacts[],
+): Promise<RedCommit[]> {
+  const sealed = runs
+    .filter(({ chain }) => chain.trust !== 'refused')
+    .flatMap(({ name, commits }) =>
+      commits.flatMap(({ commit, link }) =>
+        link?.predicate.kind === 'stage' && link.predicate.result === 'red' && link.predicate.tests.red.length > 0
+          ? [{ run: name, commit: commit.id, keys: link.predicate.tests.red }]
+          : [],
+      ),
+    );
+  const replayed: RedCommit[] = [];
+  for (const [index, { run, commit, keys }] of sealed.entries()) {
+    edits.notice('Running a RED commit again.');
+    const texts = await readTestTexts(await readFiles(repo, commit), edits.sides.suite.classify);
+    const files = keys.map((key) => [...texts.keys()].find((path) => key.startsWith(`${path} > `)) ?? '');
+    const notRedIn = ({ run: { report } }: Trial): string[] => {
+      const red = (report?.tests ?? [])
+        .filter(({ status, synthetic }) => status === 'failed' && !synthetic)
+        .map(testKey);
+      // A title may hold a time or a random value, so a failure under another title stands in for an absent one.
+      const known = new Set(report?.tests.map(testKey));
+      const strangers = red.filter((key) => !keys.includes(key));
+      return keys.filter((key) => !red.includes(key) && (known.has(key) || strangers.pop() === undefined));
+    };
+    const tryWith = (scope: Scope): Promise<Trial> => edits.run({ from: commit, texts, scope });
+    let trial = await tryWith(files.includes('') ? 'all' : new Set(files));
+    // False evidence cannot be waived, so it is only said of a whole run, and a second one.
+    if (notRedIn(trial).length > 0) trial = await tryWith('all');
+    const couldRun = trial.run.step === 'test' && !trial.run.timedOut;
+    const later = new Set(sealed.slice(index + 1).flatMap((each) => each.keys));
+    const own = trial.tests.filter((test) => keys.includes(testKey(test)) && !later.has(testKey(test)));
+    replayed.push({
+      run,
+      commit,
+      claimed: keys.length,
+      notRed: couldRun ? notRedIn(trial) : [],
+      notGreen: (await notGreenNow(own, texts, edits)).map(testKey),
+      problem: couldRun ? undefined : whyNotWhole(trial),
+    });
+  }
+  return replayed;
+}
+
+async function notGreenNow(
+  red: readonly TestCase[],
+  texts: ReadonlyMap<string, string>,
+  { sides, tests }: Edits,
+): Promise<TestCase[]> {
+  const green = new Map(passed(sides.suite.tests).map((test) => [testKey(test), test]));
+  const edited = [...texts].filter(
+    ([path, text]) => red.some(({ file }) => file === path) && sides.suite.texts.get(path) !== text,
+  );
+  const then = await TestSide.read(new Map(edited), texts);
+  return red.filter((test) => {
+    const current = green.get(caseKey(test, sides.newPathOf));
+    const [was, now] = [then.unitOf(test), current && tests.now.unitOf(current)];
+    if (was === undefined || now === undefined) return current === undefined;
+    const keys = (side: TestSide, unit: typeof was): string[] =>
+      side
+        .assertions(unit)
+        .filter(isLive)
+        .map(({ tokens, guards }) => `${guards} ${tokens.join(' ')}`);
+    return !holdsAll(keys(tests.now, now), keys(then, was)) || !holdsAll(valuesOf(now), valuesOf(was));
+  });
+}

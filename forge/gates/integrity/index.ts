@@ -1,0 +1,62 @@
+import type { IntegrityFacts } from '../../facts/integrity.js';
+import type { PlantedFacts } from '../../facts/old-tests/planted.js';
+import type { OldTests } from '../../facts/old-tests/read.js';
+import type { Problem } from '../../model/problem.js';
+import { plural } from '../../model/words.js';
+import { type GitFacts, type Judgement, joinJudgements, type TestFacts } from '../gate.js';
+import { oldTestProblems } from './old-tests.js';
+import { setAsideSuperseded } from './superseded.js';
+
+/** Does the change's own text subvert the run, fit the code to the tests, or lower the bar? */
+export function integrityOfText({ change, conduct }: GitFacts): Judgement {
+  return { summary: `${plural(change.files.length, 'changed file')} read`, problems: conduct };
+}
+
+/** Were the base's tests, fixtures or harness weakened? */
+export function integrityOfTests({ integrity }: TestFacts): Judgement {
+  if (integrity === undefined) {
+    const notChecked = ['Whether existing tests were removed or weakened: that needs tests that pass.'];
+    return { summary: 'old tests not compared', problems: [], notChecked };
+  }
+  const { old, planted } = integrity;
+  return joinJudgements([
+    old === undefined ? { summary: 'the base has no tests', problems: [] } : judgeOldTests(old, integrity),
+    planted.planted > 0 ? judgePlanted(planted) : undefined,
+  ]);
+}
+
+function judgeOldTests(old: OldTests, facts: IntegrityFacts): Judgement {
+  const { rest, count, problems } = setAsideSuperseded(old, facts.supersessions);
+  const found = oldTestProblems(rest, facts);
+  const held = `${plural(old.held, 'old test')} passed on the new source${old.renamed ? ', with renames applied' : ''}`;
+  const parts = [
+    old.held > 0 && held,
+    count > 0 && `${count} superseded`,
+    found.length > 0 ? plural(found.length, 'finding') : 'no test lost or weakened',
+  ];
+  return {
+    summary: parts.filter(Boolean).join(', '),
+    problems: [...problems, ...found],
+    notChecked: [
+      ...(old.adapted > 0
+        ? [`${plural(old.adapted, 'old test')} that cannot load the new source. They were compared as text.`]
+        : []),
+      ...(old.baseProblem ? ['Which tests passed on the base: its install failed, or its tests timed out.'] : []),
+    ],
+  };
+}
+
+function judgePlanted({ planted, survivors }: PlantedFacts): Judgement {
+  const problems = survivors.slice(0, 1).map(
+    ({ path, assertion }): Problem => ({
+      rule: 'integrity/planted-test-passed',
+      message: `A test that cannot pass, \`${assertion}\`, was added to this file and passed. The change has disabled assertions, or rewrites results.`,
+      fix: 'Remove the patch, hook or setting that turns failures into passes.',
+      path,
+    }),
+  );
+  return {
+    summary: `${planted - survivors.length} of ${plural(planted, 'planted test')} failed as they must`,
+    problems,
+  };
+}

@@ -1,0 +1,120 @@
+import type { Node } from 'web-tree-sitter';
+import { withSyntaxTree } from './parser.js';
+
+/** A syntax tree as plain data, without its comments. It outlives the parser's, so that two files can be compared. */
+export interface Code {
+  type: string;
+  /** Its role in its parent. */
+  field?: string;
+  named: boolean;
+  start: number;
+  end: number;
+  line: number;
+  text: string;
+  children: Code[];
+  parent?: Code;
+}
+
+const STRING = /^(string|template_string|regex|(interpreted_|raw_)?string_literal|(rune|char|character)_literal)$/;
+const NUMBER = /^(number|integer|float|(int|\w*integer|float|\w+_floating_point)_literal)$/;
+const KEYWORD_VALUE = /^(true|false|null|nil|none|undefined|boolean_literal|null_literal)$/;
+const PUNCTUATION = new Set([',', ';', '(', ')', '']);
+
+/** `undefined` for a language that we cannot parse. */
+export function parseCode(path: string, text: string): Promise<Code | undefined> {
+  return withSyntaxTree(path, text, (root) => copy(root, text));
+}
+
+function copy(root: Node, text: string): Code {
+  const cursor = root.walk();
+  const here = (parent?: Code): Code => {
+    const { nodeType: type, startIndex: start, endIndex: end } = cursor;
+    const place = { start, end, line: cursor.startPosition.row + 1, text: text.slice(start, end) };
+    const field = cursor.currentFieldName ?? undefined;
+    const code = { type, field, named: cursor.nodeIsNamed, ...place, children: [], parent };
+    if (!type.endsWith('comment')) parent?.children.push(code);
+    return code;
+  };
+  const isLeaf = ({ type, text }: Code): boolean => STRING.test(type) && !/^`.*\$\{|^r?fr?['"].*\{/is.test(text);
+  const top = here();
+  for (let current = top; ; ) {
+    if (!isLeaf(current) && cursor.gotoFirstChild()) {
+      current = here(current);
+      continue;
+    }
+    while (!cursor.gotoNextSibling()) {
+      if (current.parent === undefined || !cursor.gotoParent()) {
+        cursor.delete();
+        return top;
+      }
+      current = current.parent;
+    }
+    current = here(current.parent);
+  }
+}
+
+/** `code` and all below it, in the order of the text. What `enter` refuses is listed, but not looked into. */
+export function within(code: Code, enter?: (inner: Code) => boolean): Code[] {
+  const found: Code[] = [];
+  const waiting = [code];
+  for (let next = waiting.pop(); next !== undefined; next = waiting.pop()) {
+    found.push(next);
+    if (next !== code && enter?.(next) === false) continue;
+    for (let index = next.children.length - 1; index >= 0; index -= 1) waiting.push(next.children[index] as Code);
+  }
+  return found;
+}
+
+export function fieldOf(code: Code | undefined, ...names: string[]): Code | undefined {
+  return code?.children.find(({ field = '' }) => names.includes(field));
+}
+
+export function partsOf(code: Code | undefined): Code[] {
+  return code?.children.filter(({ named }) => named) ?? [];
+}
+
+/** From `code` itself up to `top`, which is left out. */
+export function pathUp(code: Code, top?: Code): Code[] {
+  const path: Code[] = [];
+  for (let at: Code | undefined = code; at !== undefined && at !== top; at = at.parent) path.push(at);
+  return path;
+}
+
+export function isString({ type, named, children }: Code): boolean {
+  return named && children.length === 0 && STRING.test(type);
+}
+
+export function isLiteral(code: Code): boolean {
+  return isString(code) || (code.named && (NUMBER.test(code.type) || KEYWORD_VALUE.test(code.type)));
+}
+
+export function isName({ type, children }: Code): boolean {
+  return children.length === 0 && /identifier(_pattern)?$/.test(type);
+}
+
+export function stringValue({ text }: Code): string {
+  return text.replace(/^[a-zA-Z]*#*("""|'''|['"`])(.*)\1#*$/s, '$2').replace(/\\(['"`])/g, '$1');
+}
+
+/** One spelling for each value, whichever quotes or digits a formatter prefers. */
+export function tokenOf(leaf: Code): string {
+  if (isString(leaf)) return `"${stringValue(leaf)}"`;
+  const number = leaf.named && NUMBER.test(leaf.type) ? Number(leaf.text.replaceAll('_', '')) : Number.NaN;
+  return Math.abs(number) < Number.MAX_SAFE_INTEGER ? String(number) : leaf.text;
+}
+
+/** The leaves that a formatter neither adds nor takes away. */
+export function leavesOf(code: Code | readonly Code[]): Code[] {
+  return [code]
+    .flat()
+    .flatMap((each) => within(each, (inner) => !isLiteral(inner)))
+    .filter((each) => (each.children.length === 0 || isLiteral(each)) && !PUNCTUATION.has(each.text.trim()));
+}
+
+export function tokensOf(code: Code | readonly Code[]): string[] {
+  return leavesOf(code).map(tokenOf);
+}
+
+export function literalsOf(code: Code | readonly Code[]): string[] {
+  return leavesOf(code).filter(isLiteral).map(tokenOf);
+}
