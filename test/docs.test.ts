@@ -3,16 +3,20 @@ import { dirname, join } from 'node:path';
 import { parse } from 'yaml';
 import { workflowTemplate } from '../cli/templates.js';
 import { packageFile } from '../forge/model/assets.js';
-import { RULES } from '../forge/model/rules.js';
+import { GATE_NAMES, RULES } from '../forge/model/rules.js';
 import { parsePolicy } from '../forge/policy/load.js';
 import { policySchema } from '../forge/policy/schema.js';
 
 const read = (path: string) => readFileSync(packageFile(path), 'utf8');
-const PAGES = ['README.md', ...readdirSync(packageFile('docs')).map((name) => `docs/${name}`)];
+const DOCS = readdirSync(packageFile('docs'), { recursive: true, encoding: 'utf8' });
+const PAGES = ['README.md', ...DOCS.filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`)];
 
-test('the gates page lists exactly the rules, each with its kind', () => {
-  const rows = [...read('docs/gates.md').matchAll(/^\| `(\w+\/[\w-]+)` +\| (\w+)/gm)];
-  expect(Object.fromEntries(rows.map(([, rule, kind]) => [rule, kind]))).toEqual(RULES);
+test.each(GATE_NAMES)('the page of %s has exactly its rules, each with its kind, what, why and fix', (gate) => {
+  const entries = read(`docs/rules/${gate}.md`).split(/^## /m).slice(1);
+  const shape = /^([\w-]+)\n\n- \*\*Kind:\*\* (\w+)\n- \*\*Catches:\*\* .+\n- \*\*Why:\*\* .+\n- \*\*Fix:\*\* \S/s;
+  const described = entries.map((entry) => shape.exec(entry)?.slice(1).join(': ') ?? entry);
+  const listed = Object.entries(RULES).filter(([rule]) => rule.startsWith(`${gate}/`));
+  expect(described.sort()).toEqual(listed.map(([rule, kind]) => `${rule.slice(gate.length + 1)}: ${kind}`).sort());
 });
 
 test('the policy page names every key, and its example is valid', () => {
