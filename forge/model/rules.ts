@@ -91,6 +91,7 @@ export const RULES = {
 
   'mutation/untested-change': 'judgement',
   'mutation/not-loaded': 'caution',
+  'mutation/unfinished': 'caution',
   'mutation/survived': 'note',
 } as const satisfies Record<`${GateName}/${string}`, RuleKind>;
 
