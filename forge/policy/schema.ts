@@ -135,6 +135,14 @@ export const policySchema = z.strictObject({
     .strictObject({ always: z.boolean().default(false), agents: z.array(z.string().min(1)).default(KNOWN_AGENTS) })
     .prefault({}),
   trace: z.strictObject({ oneToOne: z.boolean().default(false) }).prefault({}),
+  mutation: z
+    .strictObject({
+      /** After this long no further mutant is started. 0 tries none. */
+      seconds: z.number().min(0).max(86_400).default(60),
+      /** Added to the built-in list. A leading `!` takes paths out of it. */
+      exclude: globs.default([]),
+    })
+    .prefault({}),
   /** Protected branches beside the default one. A pull request from any of them may hold squashed runs. */
   trustedBranches: z.array(z.string().min(1)).default([]),
   keys: z.array(key).default([]),

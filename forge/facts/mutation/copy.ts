@@ -1,0 +1,71 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Repository } from '../../git/repository.js';
+import { resetFolder } from '../../git/worktree.js';
+import { ForgeError } from '../../model/errors.js';
+import { realPath } from '../../sandbox/paths.js';
+import { listFolder } from '../../testrun/disk.js';
+import type { Prepared } from '../bench.js';
+
+/**
+ * One installed checkout that every mutant is written into in turn. The change's code runs in it between our writes,
+ * so no path in it is trusted to lead where it did.
+ */
+export class MutableCopy {
+  readonly prepared: Prepared;
+  /** The files and folders that it had before any test ran, apart from installed packages. */
+  readonly original: ReadonlySet<string>;
+  readonly #repo: Repository;
+  readonly #commit: string;
+  readonly #dir: string;
+  #written: string[] = [];
+
+  constructor(repo: Repository, commit: string, prepared: Prepared) {
+    this.prepared = prepared;
+    this.#repo = repo;
+    this.#commit = commit;
+    this.#dir = realPath(prepared.checkout.dir) ?? prepared.checkout.dir;
+    const original = new Set<string>();
+    this.#walk((path) => original.add(path).has(path));
+    this.original = original;
+  }
+
+  /** Makes it the commit again, but with these texts and without these files. */
+  async become(texts: ReadonlyMap<string, string>, without: readonly string[]): Promise<void> {
+    if (realPath(this.prepared.checkout.dir) !== this.#dir) {
+      throw new ForgeError('The tests moved or replaced the folder that they ran in.', 'Keep them from doing so.');
+    }
+    // Bytecode, build output and whatever a test left would carry one mutant's effects into the next one's run.
+    this.#walk((path) => {
+      if (!this.original.has(path)) rmSync(join(this.#dir, path), { recursive: true, force: true, maxRetries: 3 });
+      return this.original.has(path);
+    });
+    // Written anew, a file is newer than any build of it, which is all that Cargo goes by.
+    for (const path of this.#written) this.#remove(path);
+    await resetFolder(this.#repo, this.#dir, this.prepared.index, this.#commit);
+    for (const path of without) this.#remove(path);
+    this.#written = [...texts.keys()];
+    for (const [path, text] of texts) {
+      // A script that a test starts by its path must stay executable.
+      const mode = text.startsWith('#!') ? 0o755 : 0o644;
+      if (this.#remove(path)) writeFileSync(join(this.#dir, path), text, { flag: 'wx', mode });
+    }
+  }
+
+  /** False, with nothing done, when a link is on the way to it. */
+  #remove(path: string): boolean {
+    const file = join(this.#dir, path);
+    if (realPath(dirname(file)) !== dirname(file)) return false;
+    rmSync(file, { recursive: true, force: true });
+    return true;
+  }
+
+  /** Enters each real folder for which `visit` answers true. */
+  #walk(visit: (path: string) => boolean, prefix: string = ''): void {
+    for (const entry of listFolder(join(this.#dir, prefix))) {
+      if (entry.name === 'node_modules' || entry.name === '.git') continue;
+      const path = `${prefix}${entry.name}`;
+      if (visit(path) && entry.isDirectory()) this.#walk(visit, `${path}/`);
+    }
+  }
+}
