@@ -1,11 +1,16 @@
 import type { Problem } from '../model/problem.js';
-import { countTests, fullTitle, type TestCase, testKey } from '../model/tests.js';
+import { countTests, fullTitle, type SuiteError, type TestCase, testKey } from '../model/tests.js';
 import { lastLines, plural } from '../model/words.js';
 import type { TestRun } from '../testrun/types.js';
 
 /** RED: a case that ran and failed. A file that did not load is not red, since it shows nothing about behaviour. */
 export function redTests(run: TestRun): TestCase[] {
   return (run.report?.tests ?? []).filter((test) => test.status === 'failed' && !test.synthetic);
+}
+
+/** Failures outside any test, whether the report lists them apart or dresses them as cases. */
+export function brokenSuites({ report }: TestRun): (SuiteError | TestCase)[] {
+  return [...(report?.suiteErrors ?? []), ...(report?.tests ?? []).filter((test) => test.synthetic)];
 }
 
 /** How many cases passed under each key. Titles repeat, so one that passes must not cover for its namesake. */
@@ -17,13 +22,13 @@ export function passesByKey(run: TestRun): Map<string, number> {
   return passes;
 }
 
-/** GREEN is the absence of any of these. `excused` are red tests that the caller does not hold against this tree. */
-export function whyNotGreen(run: TestRun, excused: ReadonlySet<TestCase> = new Set()): Problem[] {
+/** GREEN is the absence of any of these. `excused` are failures that the caller does not hold against this tree. */
+export function whyNotGreen(run: TestRun, excused: ReadonlySet<TestCase | SuiteError> = new Set()): Problem[] {
   const failures = redTests(run).filter((test) => !excused.has(test));
-  const problems = [...whyUnsound(run), ...failures.map(testFailed)];
+  const problems = [...whyUnsound(run, excused), ...failures.map(testFailed)];
   if (problems.length > 0 || run.report === undefined) return problems;
   const { passed, skipped, failed } = countTests(run.report.tests);
-  if (failed > 0 && run.unreached !== undefined) {
+  if (failed + run.report.suiteErrors.length > 0 && run.unreached !== undefined) {
     const message = `A test that was already failing ended the command before \`${run.unreached[0]}\` had run all its tests.`;
     return [{ rule: 'done/no-report', message, fix: 'Mend or skip the failing test, here or in a change of its own.' }];
   }
@@ -40,7 +45,7 @@ export function whyNotGreen(run: TestRun, excused: ReadonlySet<TestCase> = new S
 }
 
 /** Why this run's report cannot be taken at its word, whatever the tests in it say. */
-export function whyUnsound(run: TestRun): Problem[] {
+export function whyUnsound(run: TestRun, excused: ReadonlySet<TestCase | SuiteError> = new Set()): Problem[] {
   const detail = lastLines(run.output);
   const command = `\`${run.command}\``;
   const ended = run.exitCode === null ? 'was killed' : `exited with ${run.exitCode}`;
@@ -68,20 +73,19 @@ export function whyUnsound(run: TestRun): Problem[] {
     return [{ rule: 'done/no-report', message, fix, detail }];
   }
 
-  const { tests, suiteErrors } = run.report;
-  const broken = [
-    ...suiteErrors,
-    ...tests.filter((test) => test.synthetic).map((test) => ({ ...test, name: fullTitle(test) })),
-  ];
-  const problems = broken.map(
-    (error): Problem => ({
-      rule: 'done/suite-error',
-      message: `${error.file ?? ('name' in error ? error.name : 'A suite')} failed outside its tests, so they may not all have run.`,
-      fix: 'Mend the error shown. Files that git ignores are not in the copy that is tested; `test.setup` in the policy can make them.',
-      path: error.file,
-      detail: error.message,
-    }),
-  );
+  const { tests } = run.report;
+  const broken = brokenSuites(run);
+  const problems = broken
+    .filter((error) => !excused.has(error))
+    .map(
+      (error): Problem => ({
+        rule: 'done/suite-error',
+        message: `${error.file ?? ('name' in error ? fullTitle(error) : 'A suite')} failed outside its tests, so they may not all have run.`,
+        fix: 'Mend the error shown. Files that git ignores are not in the copy that is tested; `test.setup` in the policy can make them.',
+        path: error.file,
+        detail: error.message,
+      }),
+    );
   const failed = redTests(run).length;
   if (run.exitCode === 0 && failed > 0) {
     problems.push({

@@ -1,16 +1,25 @@
-import { type TestCase, testKey } from '../model/tests.js';
+import { type SuiteError, type TestCase, testKey } from '../model/tests.js';
 import type { TestRun } from '../testrun/types.js';
+import { failedBefore, findOldFailures, type OldFailures, untouchedRed } from './already-failing.js';
 import type { TestBench, TestSetup } from './bench.js';
 import type { Change } from './change.js';
 import { passesByKey, redTests, whyNotGreen, whyUnsound } from './colour.js';
+import { followsRenames } from './moved-paths.js';
 import type { TestSetups } from './test-setups.js';
 import type { TestSources } from './test-sources.js';
+import { unreachedFiles } from './unreached-tests.js';
+
+export { failedBefore };
 
 export interface TestResults {
   /** The runs that must be green. The first is the one whose tests prove criteria. */
   runs: TestRun[];
   /** Red tests that the base has, that fail there, and that the change leaves alone. */
   alreadyFailing: Set<TestCase>;
+  /** The same for test files that fail outside their tests, and with the same error. */
+  alreadyBroken?: Set<SuiteError | TestCase>;
+  /** Test files that an excused failure may have kept from running, where only a named report tells what ran. */
+  unreached?: string[];
   /** Tests that the change leaves alone, which failed and then passed on a second run. */
   flaky: TestCase[];
   /** Set when the base's command cannot vouch for the change, or the change takes it away. */
@@ -19,35 +28,68 @@ export interface TestResults {
   behind?: true;
 }
 
+/** One command's run on the change, after its second chance and a look at the base. */
+interface Weighed {
+  setup: TestSetup;
+  run: TestRun;
+  flaky: TestCase[];
+  old: OldFailures;
+}
+
 export async function runChangeTests(
   bench: TestBench,
   change: Change,
   setups: TestSetups,
   sources: TestSources,
 ): Promise<TestResults> {
-  const baseRun = setups.base && (await bench.test(change.head, setups.base));
-  const ownRun = setups.own && (await bench.test(change.head, setups.own));
   const commandChange = {
     base: setups.base?.plan.display,
     own: setups.own?.plan.display,
     content: `${setups.base?.plan.fingerprint} ${setups.own?.plan.fingerprint}`,
   };
-  const onBase = (): Promise<TestRun> => bench.test(change.mergeBase, setups.base as TestSetup);
-  if (ownRun !== undefined && (baseRun === undefined || (await onlyOwnCanWork(change, baseRun, ownRun, onBase)))) {
-    return { runs: [ownRun], alreadyFailing: new Set(), flaky: [], commandChange };
+  const { base } = setups;
+  if (base === undefined) {
+    const run = await bench.test(change.head, setups.own as TestSetup);
+    return { runs: [run], alreadyFailing: new Set(), flaky: [], commandChange };
   }
-  const settled = [await settle(bench, change, setups.base as TestSetup, baseRun as TestRun, sources)];
-  if (setups.own && ownRun) settled.push(await settle(bench, change, setups.own, ownRun, sources));
-  const runs = settled.map(({ run }) => run);
-  const alreadyFailing = await findAlreadyFailing(bench, change, setups.base as TestSetup, runs, sources);
-  const flaky = settled.flatMap((each) => each.flaky);
-  return { runs, alreadyFailing, flaky, commandChange: setups.removed && commandChange, behind: setups.behind };
+  const weigh = async (setup: TestSetup): Promise<Weighed> => {
+    const { run, flaky } = await settle(bench, change, setup, await bench.test(change.head, setup), sources);
+    return { setup, run, flaky, old: await findOldFailures(bench, change, base, run, sources) };
+  };
+  const withBase = await weigh(base);
+  const withOwn = setups.own && (await weigh(setups.own));
+  if (withOwn && (await onlyOwnCanWork(change, withBase, withOwn, () => bench.test(change.mergeBase, base)))) {
+    const onlyMoved = followsRenames(base.plan.definition, withOwn.setup.plan.definition, change);
+    return { ...(await combine(change, [withOwn])), commandChange: onlyMoved ? undefined : commandChange };
+  }
+  const results = await combine(change, withOwn ? [withBase, withOwn] : [withBase]);
+  return { ...results, commandChange: setups.removed && commandChange, behind: setups.behind };
 }
 
-async function untouchedRed(run: TestRun, sources: TestSources): Promise<TestCase[]> {
-  const red = redTests(run);
-  const states = await Promise.all(red.map((test) => sources.of(test)));
-  return red.filter((_, index) => states[index]?.change === 'unchanged');
+async function combine(change: Change, weighed: readonly Weighed[]): Promise<TestResults> {
+  const unreached = await Promise.all(weighed.map((each) => hiddenByOldFailure(change, each)));
+  return {
+    runs: weighed.map(({ run }) => run),
+    alreadyFailing: new Set(weighed.flatMap(({ old }) => old.tests)),
+    alreadyBroken: new Set(weighed.flatMap(({ old }) => old.suites)),
+    unreached: [...new Set(unreached.flat())],
+    flaky: weighed.flatMap(({ flaky }) => flaky),
+  };
+}
+
+/** A runner that we start says when it stopped early. A command that only leaves a report does not. */
+async function hiddenByOldFailure(change: Change, { setup, run, old }: Weighed): Promise<string[]> {
+  const roots = setup.plan.parts.filter(({ report }) => report !== undefined).map(({ root }) => root);
+  if (roots.length === 0 || old.tests.length + old.suites.length === 0) return [];
+  const broken = new Set(old.suites.map(({ file }) => file));
+  const paths = change.headFiles.paths.filter(
+    (path) => !broken.has(path) && roots.some((root) => root === '.' || path.startsWith(`${root}/`)),
+  );
+  return unreachedFiles(change, paths, run.report?.tests ?? []);
+}
+
+function isGreen({ run, old }: Weighed): boolean {
+  return whyNotGreen(run, new Set([...old.tests, ...old.suites])).length === 0;
 }
 
 /** Gives a failure a second chance where that could change the verdict. A new or edited test gets none. */
@@ -76,50 +118,21 @@ async function settle(
 /** A new command may make tests work. It may not make a failure go away by no longer running it. */
 async function onlyOwnCanWork(
   change: Change,
-  baseRun: TestRun,
-  ownRun: TestRun,
+  withBase: Weighed,
+  withOwn: Weighed,
   onBase: () => Promise<TestRun>,
 ): Promise<boolean> {
-  if (whyNotGreen(baseRun).length === 0 || whyNotGreen(ownRun).length > 0) return false;
-  const passes = passesByKey(ownRun);
-  if (!redTests(baseRun).every((test) => passes.has(testKey(test)))) return false;
+  if (isGreen(withBase) || !isGreen(withOwn)) return false;
+  const stillRun = new Set([...passesByKey(withOwn.run).keys(), ...withOwn.old.tests.map(testKey)]);
+  if (!redTests(withBase.run).every((test) => stillRun.has(testKey(test)))) return false;
 
   // The base's command may have ended before it reached a failure, so only the base can say what there was to run.
   const passed = ({ report }: TestRun): TestCase[] => (report?.tests ?? []).filter(({ status }) => status === 'passed');
-  const [before, now] = [passed(await onBase()), passed(ownRun)];
+  const [before, now] = [passed(await onBase()), passed(withOwn.run)];
   if ([...before, ...now].some(({ file }) => file === undefined)) return now.length >= before.length;
   const running = new Set(now.map(({ file }) => file));
-  return before.every(({ file = '' }) => running.has(file) || !change.headFiles.entries.has(file));
-}
-
-async function findAlreadyFailing(
-  bench: TestBench,
-  change: Change,
-  setup: TestSetup,
-  runs: readonly TestRun[],
-  sources: TestSources,
-): Promise<Set<TestCase>> {
-  const untouched = await Promise.all(runs.map((run) => untouchedRed(run, sources)));
-  // With no change there is nobody to excuse, and the only question is whether the tests pass.
-  if (change.files.length === 0 || untouched.flat().length === 0) return new Set();
-
-  bench.context.onEvent({ type: 'notice', text: 'Running the tests on the base to see which failed before.' });
-  // Green where the branch began, the change broke it. Green at the base's tip, the change may undo the mending.
-  let excused = untouched;
-  const newPaths = new Map<string | undefined, string>([...change.renames].map(([path, old]) => [old, path]));
-  for (const commit of new Set([change.mergeBase, change.base])) {
-    const before = excused.flat().length === 0 ? [] : redTests(await bench.test(commit, setup));
-    const moved = before.map((test) => ({ ...test, file: newPaths.get(test.file) ?? test.file }));
-    excused = excused.map((red) => failedBefore(red, moved));
-  }
-  return new Set(excused.flat());
-}
-
-/** The tests in `red` that `before` holds too. Each earlier failure excuses one case of its name, no more. */
-export function failedBefore(red: readonly TestCase[], before: readonly TestCase[]): TestCase[] {
-  const unclaimed = before.map(testKey);
-  return red.filter((test) => {
-    const index = unclaimed.indexOf(testKey(test));
-    return index >= 0 && unclaimed.splice(index, 1).length > 0;
-  });
+  const newPaths = new Map([...change.renames].map(([path, old]) => [old, path]));
+  return before
+    .map(({ file = '' }) => newPaths.get(file) ?? file)
+    .every((file) => running.has(file) || !change.headFiles.entries.has(file));
 }

@@ -25,6 +25,32 @@ test("every check runs, with the base's scripts, on files that the tests have no
   expect(finding('done/check-failed').message).toBe('The check "lint", `test ! -e litter`, exited with 1.');
 });
 
+describe('a change that edits a check together with its files', () => {
+  const policy = 'checks: { lint: npm run lint }';
+  const scripts = (lint: string) => ({
+    'package.json': JSON.stringify({ type: 'module', scripts: { test: 'node --test', lint } }),
+  });
+  const base = { ...scripts('sh tools/lint.sh'), 'tools/lint.sh': 'test ! -e litter\n' };
+
+  test('passes when the script only follows a rename', async () => {
+    const dir = changed(policy, scripts('sh bin/lint.sh'), base);
+    git(dir, 'mv', 'tools', 'bin');
+    expect(await checked(dir, '--strict')).toMatchObject({ code: 0, warnings: [] });
+    commit(dir, { litter: '' });
+    expect((await checked(dir)).errors).toEqual(['done/check-failed']);
+  });
+
+  test.each([
+    ['script', scripts('true')],
+    ['entry in the policy', { '.github/forge.yml': 'checks: {}' }],
+  ])('blocks until it is waived when the %s is another', async (_, change) => {
+    const dir = changed(policy, { ...change, litter: '' }, base);
+    const { errors, finding } = await checked(dir);
+    expect(errors).toEqual(['done/check-changed']);
+    expect((await checked(dir, '--waive', finding('done/check-changed').id)).code).toBe(0);
+  });
+});
+
 test('a change to the policy alone is held to its own checks, so a wrong one is caught, and can be mended', async () => {
   const [right, wrong] = [
     'checks: { lint: "true" }',

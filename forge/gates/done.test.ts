@@ -178,6 +178,35 @@ describe('a change cannot choose its own judge', () => {
     expect([code, waived.code, waived.finding('done/command-changed').waivedBy]).toEqual([1, 0, '--waive']);
   });
 
+  describe('a script that follows its files', () => {
+    const base = {
+      'package.json': manifest('test -e tools/lint.js && node --test test/*.test.js'),
+      'tools/lint.js': '// A linter.\n',
+      'test/other.test.js': testFile(PASSING),
+    };
+    const moved = (script: string, ...moves: [string, string][]): string => {
+      const dir = changed({ 'package.json': manifest(script) }, base);
+      for (const [from, to] of moves) git(dir, 'mv', from, to);
+      return dir;
+    };
+
+    test('passes under strict', async () => {
+      const script = 'test -e bin/lint.js && node --test spec/*.test.js';
+      const dir = moved(script, ['test', 'spec'], ['tools', 'bin']);
+      expect(await checked(dir, '--strict')).toMatchObject({ code: 0, warnings: [] });
+    });
+
+    test('is a judgement call when it also drops a step', async () => {
+      const dir = moved('node --test spec/*.test.js', ['test', 'spec']);
+      expect((await checked(dir, '--strict')).errors).toEqual(['done/command-changed']);
+    });
+
+    test('blocks when it leaves a moved file out', async () => {
+      const dir = moved('test -e tools/lint.js && node --test spec/two.test.js', ['test', 'spec']);
+      expect((await checked(dir)).code).toBe(1);
+    });
+  });
+
   test("a project's first tests are a judgement call", async () => {
     const dir = changed({ 'package.json': manifest('node --test') }, { 'package.json': '{}' });
     expect(await checked(dir)).toMatchObject({ code: 0, warnings: ['done/command-changed'] });
@@ -244,6 +273,97 @@ describe('a test that is already failing', () => {
       'package.json': manifest('node --test test/old.test.js test/a.test.js && node --test test/two.test.js'),
     };
     expect((await checked(changed(BROKEN, chain))).code).toBe(1);
+  });
+});
+
+describe('beside a test that is already failing', () => {
+  const packages = (...roots: string[]): string => `test: { packages: [${roots.map((root) => `{ root: ${root} }`)}] }`;
+
+  test('removing a package is a judgement call, and hides no new failure', async () => {
+    const base = {
+      '.github/forge.yml': packages('.', 'web'),
+      'package.json': manifest('node --test test/*.js'),
+      'test/old.test.js': testFile(FAILING),
+      'test/a.test.js': testFile(PASSING),
+      'web/package.json': manifest('node --test'),
+      'web/a.test.js': testFile(PASSING),
+    };
+    const dir = changed({ '.github/forge.yml': packages('.') }, base);
+    rmSync(join(dir, 'web'), { recursive: true });
+    expect(await checked(dir)).toMatchObject({ code: 0, warnings: ['done/already-failing', 'done/command-changed'] });
+    writeFiles(dir, BROKEN);
+    expect((await checked(dir)).errors).toContain('done/test-failed');
+  });
+
+  describe('with test.report', () => {
+    const tap = (file: string): string => `node --test --test-reporter=tap test/${file}.test.js > ${file}.tap`;
+    const base = (joint: string) => ({
+      '.github/forge.yml': `test: { command: "${tap('old')} ${joint} ${tap('two')} && ! grep -q '^not ok' *.tap", report: "*.tap" }`,
+      'test/old.test.js': testFile(PASSING, FAILING),
+    });
+
+    test('tests that it keeps from running block, until someone waives that', async () => {
+      const dir = changed(BROKEN, base('&&'));
+      const { errors, finding } = await checked(dir);
+      const { id, message } = finding('done/unreached-tests');
+      expect([errors, message]).toEqual([['done/unreached-tests'], expect.stringContaining('test/two.test.js')]);
+      expect((await checked(dir, '--waive', id)).code).toBe(0);
+    });
+
+    test('a command that goes on passes', async () => {
+      const dir = changed({ 'README.md': '' }, base(';'));
+      expect(await checked(dir, '--strict')).toMatchObject({ code: 0, warnings: ['done/already-failing'] });
+    });
+
+    test('a runner that stops within a file is noticed', async () => {
+      const cases = '<testcase name="doubles two"/><testcase name="doubles three"><failure/></testcase>';
+      const dir = changed(BROKEN, {
+        '.github/forge.yml': 'test: { command: "cp saved out.xml; exit 1", report: out.xml }',
+        saved: `<testsuite>${cases}</testsuite>`,
+        'test/old.test.js': testFile(FAILING, PASSING),
+      });
+      expect((await checked(dir)).finding('done/unreached-tests').message).toContain('test/old.test.js');
+    });
+  });
+});
+
+describe('a test file that does not load on the base either', () => {
+  const unloadable = testFile("import 'not-installed';", PASSING);
+  const base = { 'test/old.test.js': unloadable };
+
+  test('warns', async () => {
+    const { code, warnings, finding } = await checked(changed({ 'src/double.js': FIXED_SOURCE }, base), '--strict');
+    expect([code, warnings]).toEqual([0, ['done/already-failing']]);
+    expect(finding('done/already-failing').path).toBe('test/old.test.js');
+  });
+
+  test.each([
+    ['the change edits it', { 'test/old.test.js': `${unloadable}${FAILING}` }, base, ['done/suite-error']],
+    ['the change breaks another test', BROKEN, base, ['done/test-failed']],
+    [
+      'it now fails for another reason',
+      { 'src/extra.js': "throw new Error('new');\n" },
+      { 'src/extra.js': "throw new Error('old');\n", 'test/old.test.js': testFile("import '../src/extra.js';") },
+      ['done/suite-error'],
+    ],
+    [
+      'a test that the change adds did not run',
+      { 'test/deep/new.test.js': testFile(FAILING) },
+      { ...base, 'package.json': manifest('node --test test/*.js') },
+      ['done/suite-error'],
+    ],
+    [
+      'it keeps the rest of the command from running',
+      BROKEN,
+      {
+        ...base,
+        'test/a.test.js': testFile(PASSING),
+        'package.json': manifest('node --test test/old.test.js test/a.test.js && node --test test/two.test.js'),
+      },
+      ['done/no-report'],
+    ],
+  ])('blocks when %s', async (_, change, before, errors) => {
+    expect((await checked(changed(change, before))).errors).toEqual(errors);
   });
 });
 

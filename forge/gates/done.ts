@@ -1,8 +1,9 @@
 import { whyNotGreen } from '../facts/colour.js';
+import { followsRenames } from '../facts/moved-paths.js';
 import type { TestResults } from '../facts/test-results.js';
 import type { Problem } from '../model/problem.js';
 import { countTests, fullTitle } from '../model/tests.js';
-import { lastLines, plural } from '../model/words.js';
+import { lastLines, listSome, plural } from '../model/words.js';
 import type { CheckRun } from '../testrun/checks.js';
 import type { TestRun } from '../testrun/types.js';
 import { judgeCoverage } from './coverage.js';
@@ -20,7 +21,9 @@ export function judgeExtras(
 ): (Judgement | undefined)[] {
   const { checks, changedLines, change } = facts;
   const coverage = run?.exitCode === 0 ? run.coverage : undefined;
-  const failed = checks.filter(({ exitCode }) => exitCode !== 0);
+  const failed = checks.filter(
+    ({ exitCode, replaced }) => exitCode !== 0 && !(replaced && followsRenames(...replaced.definitions, change)),
+  );
   const unmeasured = {
     summary: 'coverage not measured',
     problems: [],
@@ -41,12 +44,23 @@ export function judgeExtras(
   ];
 }
 
-function checkFailed({ name, command, exitCode, timedOut, output }: CheckRun): Problem {
+function checkFailed({ name, command, exitCode, timedOut, output, replaced }: CheckRun): Problem {
   const ended = timedOut
     ? 'was stopped at its time limit'
     : exitCode === null
       ? 'was killed'
       : `exited with ${exitCode}`;
+  if (replaced !== undefined) {
+    const own =
+      replaced.command === undefined ? 'The change removes it' : `The change's own, \`${replaced.command}\`, passes`;
+    return {
+      rule: 'done/check-changed',
+      message: `The base's check "${name}", \`${command}\`, ${ended}. ${own}.`,
+      fix: 'Mend what its output reports; or see that the new checks ask enough, then waive this finding.',
+      detail: lastLines(output),
+      content: replaced.definitions.join(),
+    };
+  }
   return {
     rule: 'done/check-failed',
     message: `The check "${name}", \`${command}\`, ${ended}.`,
@@ -56,12 +70,13 @@ function checkFailed({ name, command, exitCode, timedOut, output }: CheckRun): P
 }
 
 function judgeTests({ results, change }: TestFacts): Judgement {
-  const { runs, alreadyFailing } = results;
+  const { runs, alreadyFailing, alreadyBroken = [], unreached = [] } = results;
+  const excused = new Set([...alreadyFailing, ...alreadyBroken]);
   const moved = results.behind
     ? 'The base has changed its test command since this branch began'
     : change.base !== change.mergeBase && 'The base has moved on';
   const problems = runs
-    .flatMap((run) => whyNotGreen(run, alreadyFailing))
+    .flatMap((run) => whyNotGreen(run, excused))
     .map((problem) =>
       moved ? { ...problem, fix: `${problem.fix} ${moved}, so merging it in may be enough.` } : problem,
     );
@@ -72,6 +87,23 @@ function judgeTests({ results, change }: TestFacts): Judgement {
       fix: 'Mend it, here or in a change of its own.',
       path: test.file,
       line: test.line,
+    });
+  }
+  for (const { file, message } of alreadyBroken) {
+    problems.push({
+      rule: 'done/already-failing',
+      message: `${file} already fails outside its tests on the base, and this change leaves it alone. Its tests may not have run.`,
+      fix: 'Mend it, here or in a change of its own.',
+      path: file,
+      detail: message,
+    });
+  }
+  if (unreached.length > 0) {
+    problems.push({
+      rule: 'done/unreached-tests',
+      message: `A failure that the base has too may have ended the command early: the report lacks tests of ${listSome(unreached)}.`,
+      fix: 'Mend or skip what is already failing. If the command never runs those tests, waive this finding.',
+      content: unreached.join(),
     });
   }
   for (const test of results.flaky) {
@@ -93,7 +125,7 @@ function judgeTests({ results, change }: TestFacts): Judgement {
     problems,
     notChecked: [
       ...(skipped > 0 ? [`${plural(skipped, 'skipped test')}.`] : []),
-      ...(alreadyFailing.size > 0 ? ['Whatever the command leaves out once a test has failed.'] : []),
+      ...(excused.size > 0 ? ['Whatever the command leaves out once a test has failed.'] : []),
     ],
   };
 }

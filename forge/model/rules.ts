@@ -20,6 +20,8 @@ export const RULES = {
   'done/suite-error': 'failure',
   'done/exit-code': 'failure',
   'done/check-failed': 'failure',
+  'done/check-changed': 'restriction',
+  'done/unreached-tests': 'restriction',
   'done/no-coverage': 'failure',
   'done/uncovered-lines': 'judgement',
   'done/unmeasured-file': 'judgement',

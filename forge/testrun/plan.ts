@@ -30,6 +30,8 @@ export interface PlanPart {
 export interface TestPlan {
   /** What a person would type, with scripts expanded. */
   display: string;
+  /** All that decides what runs, as one text. */
+  definition: string;
   /** Equal when two plans would run the same thing. */
   fingerprint: string;
   /** At least one. They run one after another, whatever the earlier ones' tests did. */
@@ -56,10 +58,11 @@ export async function planTests(files: FileTree, settings: TestSettings): Promis
     }
     parts.push(...own);
   }
-  const identity = JSON.stringify([packages, parts.map(({ test, setup }) => [test, setup])]);
+  const definition = JSON.stringify([packages, parts.map(({ test, setup }) => [test, setup])]);
   return {
     display: parts.map(({ test }) => test.display).join('; '),
-    fingerprint: createHash('sha256').update(identity).digest('hex'),
+    definition,
+    fingerprint: createHash('sha256').update(definition).digest('hex'),
     parts,
     notices,
     timeoutMs: settings.timeoutMinutes * 60_000,

@@ -21,8 +21,9 @@ const schema = z.object({
 /** Reads what our own pytest plugin and Mocha reporter write. */
 export function readOwnJson(text: string): RunnerReport {
   const { tests, suiteErrors, unfinished } = parse(text);
-  if (unfinished <= 0 || suiteErrors.length > 0) return { tests, suiteErrors };
-  if (tests.some(({ status }) => status === 'failed')) return { tests, suiteErrors, stoppedEarly: true };
+  if (unfinished <= 0) return { tests, suiteErrors };
+  const hadCause = suiteErrors.length > 0 || tests.some(({ status }) => status === 'failed');
+  if (hadCause) return { tests, suiteErrors, stoppedEarly: true };
   return { tests, suiteErrors: [{ message: `The run ended before ${unfinished} of its tests had finished.` }] };
 }
 

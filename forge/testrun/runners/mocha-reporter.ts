@@ -56,7 +56,7 @@ process.on('exit', () => {
   else if (!ended) suiteErrors.push({ message: 'The process ended before the tests had finished.' });
   const tests = [...cases.values()];
   // The total counts tests that .only leaves out, so it is asked only of a run that had cause to stop.
-  const stopped = runner && (runner._abort || tests.some((test) => test.status === 'failed'));
+  const stopped = runner && (runner._abort || suiteErrors.length > 0 || tests.some((test) => test.status === 'failed'));
   const unfinished = stopped ? (runner.total || 0) - tests.length : 0;
   writeFileSync(join(__dirname, '..', folder[1], '${REPORT_FILE}'), stringify({ tests, suiteErrors, unfinished }));
 });
