@@ -76,9 +76,11 @@ async function work(): Promise<void> {
   }
 }
 
-process.once('SIGINT', () => {
-  console.log(`\nInterrupted.\n${summarise(outcomes)}`);
-  process.exit(130);
-});
+for (const signal of ['SIGINT', 'SIGTERM']) {
+  process.once(signal, () => {
+    console.log(`\nInterrupted.\n${summarise(outcomes)}`);
+    process.exit(130);
+  });
+}
 await Promise.all(Array.from({ length: options.jobs }, work));
 console.log(summarise(outcomes));

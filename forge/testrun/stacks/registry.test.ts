@@ -58,8 +58,24 @@ test.each<[Files, string]>([
   [{ 'pyproject.toml': '[dependency-groups]\ntest = ["a", {include-group = "x"}]\nx = ["b"]' }, 'a b pytest'],
   [{ 'pyproject.toml': '[tool.poetry.group.test.dependencies]\na = "^1"\nb = {path = "b"}' }, 'a ./b pytest'],
   [{ 'setup.py': "setup(extras_require={'testing': ['a']})" }, '-e .[testing] pytest'],
+  [
+    {
+      'tox.ini':
+        '[testenv]\r\ndeps = a>=1 # why\r\n  py27: b\r\n  {[base]deps}\r\n\r\n  c\r\ncommands = d\r\n[testenv:e]\r\ndeps = f',
+    },
+    'a>=1 c pytest',
+  ],
+  [{ 'tox.ini': '[testenv]\ndeps = a', 'requirements-test.txt': '' }, '-r requirements-test.txt pytest'],
 ])('%j is installed with pip install %s', async (files, expected) => {
   expect((await readNeeds(treeOf(files))).arguments.join(' ')).toBe(expected);
+});
+
+test.each([
+  ['version_file = "a.py"\nsetup(version=read(version_file))', false],
+  ['setup(use_scm_version={"version_file": "a.py"})', true],
+  ['setup(ext_modules=modules)', true],
+])('whether the setup.py %j calls for a build in each copy: %p', async (text, builds) => {
+  expect((await readNeeds(treeOf({ 'setup.py': text }))).builds).toBe(builds);
 });
 
 test('a lockfile pins versions and names the members of its workspace', async () => {

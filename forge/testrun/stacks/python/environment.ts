@@ -23,7 +23,7 @@ interface Candidate {
 const ACTIVE_PYTHON = `"\${VIRTUAL_ENV:+$VIRTUAL_ENV/bin/}python3"`;
 const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg'];
 const DECLARES_NEEDS =
-  /(^|\/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.lock)$|(requirements|constraints).*\.(txt|in)$/;
+  /(^|\/)(pyproject\.toml|setup\.(py|cfg)|tox\.ini|(uv|poetry)\.lock)$|(requirements|constraints).*\.(txt|in)$/;
 /** Written into an environment of ours once its install has succeeded. */
 const ORIGIN_FILE = 'forgegate-origin';
 

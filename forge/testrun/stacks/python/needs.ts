@@ -57,8 +57,8 @@ const PURPOSE = '(tests?|testing|dev|develop|development)';
 const REQUIREMENTS_FILE = new RegExp(
   `^(requirements([-_./]${PURPOSE}|/(base|common))?|${PURPOSE}[-_./]requirements)\\.txt$`,
 );
-const GENERATES_FILES =
-  /version[-_]file|write_to|ext[-_]modules|cythonize|maturin|mesonpy|scikit[-_]build|setuptools[-_]rust|hatch\.build\..*hooks/;
+const WRITES_VERSION = /version[-_]file|write_to/;
+const COMPILES = /ext[-_]modules|cythonize|maturin|mesonpy|scikit[-_]build|setuptools[-_]rust|hatch\.build\..*hooks/;
 
 export async function readNeeds(files: FileTree): Promise<Needs> {
   const [settings = '', setupPy = '', setupCfg = ''] = await Promise.all(
@@ -75,8 +75,11 @@ export async function readNeeds(files: FileTree): Promise<Needs> {
   const optionals = project?.['optional-dependencies'] ?? {};
   const extras = forTests([...Object.keys(optionals), ...setuptoolsExtras(`${setupPy}\n${setupCfg}`)]);
   const own = [...(project?.dependencies ?? []), ...extras.flatMap((extra) => optionals[extra] ?? [])];
-  const named = [...(installable ? [] : own), ...groupRequirements(pyproject, installable), 'pytest'];
+  const groups = groupRequirements(pyproject, installable);
   const lists = files.paths.filter((path) => REQUIREMENTS_FILE.test(path));
+  const declaredForTests = extras.length + groups.length > 0 || lists.some((path) => /test|dev/.test(path));
+  const tox = declaredForTests ? [] : toxDependencies((await files.read('tox.ini')) ?? '');
+  const named = [...(installable ? [] : own), ...groups, ...tox, 'pytest'];
   const listed = await Promise.all(lists.map((path) => requirementsIn(path, files, [])));
   const editable = [...(installable ? [extras.length > 0 ? `.[${extras.join(',')}]` : '.'] : []), ...locked.folders];
   return {
@@ -90,8 +93,24 @@ export async function readNeeds(files: FileTree): Promise<Needs> {
     pins: lists.length > 0 ? [] : locked.pins,
     installable,
     extras,
-    builds: installable && GENERATES_FILES.test(`${settings}${setupPy}${setupCfg}`),
+    builds: installable && generatesFiles(`${settings}${setupCfg}`, setupPy),
   };
+}
+
+function generatesFiles(settings: string, setupPy: string): boolean {
+  // Many a setup.py only reads its version, through a variable of the same name as the option that writes one.
+  const mayWriteVersion = /scm|versioningit|\.write/.test(setupPy);
+  return COMPILES.test(settings + setupPy) || WRITES_VERSION.test(settings + (mayWriteVersion ? setupPy : ''));
+}
+
+/** What every tox environment gets. Lines for some environments only, and substitutions, are left out. */
+function toxDependencies(text: string): string[] {
+  const section = /^\[testenv\][^\n]*\n((?:(?!\[).*\n)*)/m.exec(`${text.replaceAll('\r', '')}\n`)?.[1] ?? '';
+  const value = /^deps\s*=(.*\n(?:(?:[ \t#].*)?\n)*)/m.exec(section)?.[1] ?? '';
+  return value
+    .split('\n')
+    .map((line) => line.replace(/(^|\s)#.*/, '').trim())
+    .filter((line) => /^\w[^:{/]*$/.test(line));
 }
 
 function isInSrc(path: string): boolean {
