@@ -1,8 +1,9 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { GATE_NAMES, type GateName } from '../forge/model/rules.js';
 import { parsePolicy } from '../forge/policy/load.js';
+import { positive } from './arguments.js';
 import { type Clone, listCommits, readClone } from './history/clone.js';
 import type { Outcome } from './history/outcome.js';
 import { progressLine, summarise } from './history/summary.js';
@@ -17,11 +18,6 @@ interface Options {
   json?: string;
   cold?: boolean;
   confirm?: boolean;
-}
-
-function positive(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Expected a whole number above 0.');
-  return Number(text);
 }
 
 const program = new Command('npm run bench -- history')
