@@ -45,7 +45,7 @@ async function tryOtherTrees(
   const [run] = results.runs;
   const asks = (...names: GateName[]): boolean => names.some((name) => gates.includes(name));
   if (!asks('integrity', 'replay', 'mutation') || run === undefined) return {};
-  if (whyNotGreen(run, results.alreadyFailing).length > 0) return {};
+  if (whyNotGreen(run, new Set([...results.alreadyFailing, ...(results.alreadyBroken ?? [])])).length > 0) return {};
 
   const onlyOwn = setups.own !== undefined && results.runs.length === 1;
   const suite = await readHeadSuite(change, (onlyOwn ? setups.own : setups.base) as TestSetup, run);

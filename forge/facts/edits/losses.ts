@@ -80,7 +80,9 @@ export function followAssertions({ old, now, pairs, runs, rename }: Comparison):
         ? now.assertions(unit)
         : (fresh.get(unit) ?? []).filter(({ tokens }) => covers(tokens, literals));
       return (
-        literals.length > 0 && values.holds(unit, literals) && candidates.some((each) => isAsGood(each, assertion, 1))
+        literals.length > 0 &&
+        values.holds(unit, literals) &&
+        candidates.some((each) => isAsGood(each, assertion, Number(isNew)))
       );
     }),
   );

@@ -19,7 +19,7 @@ const WRAPPER =
   /^(parenthesized_expression|(binary|unary)_expression|(comparison|boolean|not)_operator|tokens|token_tree)$/;
 const EQUALITY =
   /^(assert_?|to|is)?((deep|strict|array|list|dict|set|tuple|sequence|multiline|count|iterable)_?)*(equals?(to|values)?|eql?|same|be|is|exactly)$/;
-const TRUTH = /^(assert_?|tobe|is)?(|ok|true|truthy|that)$/;
+const TRUTH = /^((debug_|prop_)?assert_?|(assert_?|tobe|is)?(ok|true|truthy))$/;
 const FALSITY = /^(assert_?|tobe|is)?(notok|false|falsy)$/;
 const FAILURE = /throw|reject|raises|panic|warns|error(is|as|contains)|equalerror/;
 const NEAR = /close_?to|almost|approx|indelta|inepsilon|allclose|isclose/;
@@ -77,7 +77,7 @@ function predicate(parts: Code[], holds: boolean): Claim {
   if (parts.length === 1 && only && (only.type === 'tuple' || (isLiteral(only) && holds !== isFalse(only))))
     return { ...claim, strength: STRENGTH.none };
   if (/^equals?$|^(all|every)$|close$/i.test(name)) return claim;
-  const narrows = /^(includes|contains|has|(starts|ends)_?with|has(pre|suf)fix|test|match|search)/i.test(name);
+  const narrows = /^(includes|contains|has$|(starts|ends)_?with|has(pre|suf)fix|test|match|search)/i.test(name);
   return { ...claim, strength: narrows ? STRENGTH.partial : STRENGTH.exists };
 }
 
@@ -130,7 +130,7 @@ export function claimsOfMatcher(steps: readonly Step[], args: readonly Code[]): 
   const isUnfinished =
     last.args === undefined ? /^(to[A-Z]|assert)/.test(last.name) : /^(expect|assertthat)$/.test(name);
   if (isUnfinished && args.length < 2) return [{ kind: name, strength: STRENGTH.none, operands }];
-  if (args.length > 0 && name !== 'assertthat' && (TRUTH.test(name) || FALSITY.test(name)))
+  if (args.length > 0 && (TRUTH.test(name) || FALSITY.test(name)))
     return claimsOfCondition(first, TRUTH.test(name) === holds);
   const extra = Number(third?.[0]?.text);
   if (EQUALITY.test(name) && args.length > 1 && !(extra > 0)) return [equality(first, second, holds)];

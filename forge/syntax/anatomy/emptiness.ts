@@ -45,7 +45,8 @@ function asksExistence({ strength, tokens: [kind = '', ...tokens], calls }: Asse
   const [subject = '', ...rest] = tokens.filter((token) => !/^(typeof|hasattr|callable)$/.test(token));
   const callsOnlyProbes = calls.every((name) => /^(hasattr|callable)$/.test(name));
   const asksForFunction = rest.includes('"function"') || /^(hasattr|callable)$/.test(tokens[0] ?? '');
-  const asksForAnything = /^(tobedefined|assertisnotnone)$/.test(kind) || (rest.length === 0 && kind === 'true');
+  const asksForAnything =
+    /^(tobedefined|assertisnotnone)$/.test(kind) || (kind === 'true' && /^(\. \w+)?$/.test(rest.join(' ')));
   const isWeak = strength === STRENGTH.exists && (asksForFunction || asksForAnything || rest.join() === 'None');
   return isWeak && callsOnlyProbes && unit.file.imports.has(subject);
 }
@@ -104,8 +105,10 @@ function isSelfContained(nodes: readonly Code[], unit: Unit): boolean {
   const { imports, definitions, path } = unit.file;
   // These two reach the project's code through macros and inheritance, with no name that would show it.
   if (/\.(rs|java)$/.test(path) || imports.has('*') || imports.has('.')) return false;
-  const isBinder = ({ type, field }: Code): boolean =>
-    /parameters?(_list)?$/.test(type) || field === 'parameter' || field === 'left';
+  const isBinder = ({ type, field, parent }: Code): boolean =>
+    /parameters?(_list)?$/.test(type) ||
+    field === 'parameter' ||
+    (field === 'left' && /^(for_|range_)/.test(parent?.type ?? ''));
   const bound = new Set(nodes.filter(isBinder).flatMap((node) => leavesOf(node).map(({ text }) => text)));
   // pytest fills a test's parameters with fixtures, which can be anything.
   const signature = path.endsWith('.py')

@@ -40,6 +40,9 @@ export function assertionAt(code: Code, file: TestFile): AssertionSite | undefin
   // In `result.expect("...")` and `request.get("/").expect(200)`, the subject is the chain itself.
   if (entry > 0 && /^(expect|should)/.test(names[entry] ?? '') && root !== 't')
     return { node: code, claims: [{ kind: 'chain', operands: [[code]] }] };
+  // A mock's own assertion is about the mock.
+  if (/^assert_(not_)?(called|has|any|awaited)/.test(names[entry] ?? ''))
+    return { node: code, claims: claimsOfMatcher(steps.slice(entry), [code]) };
   const asserting = steps.slice(entry);
   return { node: code, claims: claimsOfMatcher(asserting, argumentsOf(asserting, file.path)) };
 }
