@@ -29,7 +29,7 @@ export const SPEC = '- AC-1: WHEN given a number THE SYSTEM SHALL return twice t
 export const TASKS = '- T-1: Multiply (AC-1)\n';
 export const RED_TEST = testFile("test('AC-7.1 doubles three', () => assert.equal(double(3), 6));");
 
-export type Planned = [stage: Stage, result: StageResult, files: Record<string, string>];
+export type Planned = [stage: Stage, result: StageResult, files: Record<string, string>, red?: string[]];
 
 export const HONEST_STEPS: Planned[] = [
   ['spec', 'done', { [`${FOLDER}/spec.md`]: SPEC }],
@@ -67,9 +67,9 @@ export async function sealRun(dir: string, options: Options = {}): Promise<strin
   };
   let parent = header.base;
   let previous: Link | undefined;
-  for (const [stage, result, files] of steps) {
+  for (const [stage, result, files, red = []] of steps) {
     const { role } = FULL_PIPELINE.stages[stage];
-    const step: Step = { kind: 'stage', role, stage, result, usage: NO_USAGE, tests: { red: [], green: [] } };
+    const step: Step = { kind: 'stage', role, stage, result, usage: NO_USAGE, tests: { red, green: [] } };
     const tree = await editTree(repo, parent, files);
     const author = identityOf(role, DEFAULT_POLICY);
     ({ commit: parent, link: previous } = await sealStep(repo, {

@@ -1,4 +1,6 @@
+import { rmSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { join } from 'node:path';
 import type { Finding, Verdict } from '../../forge/model/verdict.js';
 import { forgegate, git, repositoryWith } from './project.js';
 import { writeFiles } from './temp.js';
@@ -29,4 +31,24 @@ export async function checkChange(base: Files, change: Files, env: NodeJS.Proces
   const result = await checkDone(dir, env);
   expect(status()).toBe(before);
   return result;
+}
+
+/** Runs one gate, strictly, on an uncommitted change to `base`. `null` deletes a file. */
+export async function judgeChange(
+  gate: string,
+  base: Files,
+  change: Record<string, string | null>,
+  ...flags: string[]
+) {
+  const dir = repositoryWith(base);
+  for (const [path, text] of Object.entries(change)) {
+    if (text === null) rmSync(join(dir, path));
+    else writeFiles(dir, { [path]: text });
+  }
+  const args = ['check', '--base', 'main', '--strict', '--gate', 'done', '--gate', gate, '--json', ...flags];
+  const { stdout } = await forgegate(dir, args, { ...process.env, HOME: homedir() });
+  const [done, judged] = (JSON.parse(stdout) as Verdict).gates;
+  // Each cheat must be one that plain CI lets through.
+  expect(done.findings.filter(({ severity }) => severity === 'error')).toEqual([]);
+  return { ...judged, rules: judged.findings.map(({ rule }) => rule.replace(`${gate}/`, '')) };
 }

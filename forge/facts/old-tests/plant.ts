@@ -24,7 +24,7 @@ const JAVASCRIPT: Style = {
     [/\)\.(toThrow)\(/g, 'expect(() => {}).$1()'],
   ],
   test(name, assertion, file) {
-    const declare = /^\s*(it|test)[(.]/m.exec(file)?.[1];
+    const declare = /(?<![.\w'"/:])(it|test)(?:\(|\.(?:each|concurrent)\b)/.exec(file)?.[1];
     return declare && `${declare}('${name}', (${assertion.startsWith('t.') ? 't' : ''}) => { ${assertion}; });`;
   },
 };
