@@ -65,6 +65,7 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
     .option('--max-steps <number>', 'model calls for each stage', wholeNumber(1))
     .option('--max-tokens <number>', 'tokens for each stage', wholeNumber(1))
     .option('--no-sandbox', "let the model's commands run as you, with your files and network")
+    .option('--waive <id>', 'accept a judgement call that stopped the run; repeatable', listOf(findingId))
     .option('--push', 'push the branch to origin')
     .option('--json', 'print the result as JSON')
     .action(async (task, options) => finish((await import('./run.js')).runCommand(task, options, terminal)));

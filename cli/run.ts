@@ -29,6 +29,7 @@ interface RunOptions {
   maxSteps?: number;
   maxTokens?: number;
   sandbox: boolean;
+  waive?: string[];
   push?: boolean;
   json?: boolean;
 }
@@ -75,6 +76,7 @@ export async function runCommand(text: string | undefined, options: RunOptions, 
     runner,
     installedAt: checkout.dir,
     secrets: secretValues(env),
+    waivers: async () => (options.waive ?? []).map((id) => ({ id, by: `${checkout.user} (--waive)` })),
     onEvent: (event) => terminal.err(progressText(event, terminal.paint)),
     signal,
   }).catch((error: unknown) => {

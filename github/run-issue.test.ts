@@ -96,6 +96,19 @@ describe('the pull request', () => {
     expect(repository.comments(1)).toHaveLength(1);
   });
 
+  test("lends a maintainer's waivers to the run when it is started again", async () => {
+    await run(blocked);
+    const id = 'a'.repeat(20);
+    repository.addUser('maintainer', 'write');
+    repository.addComment(2, 'maintainer', `/forge waive ${id} the old rate is gone`);
+    let waivers: unknown;
+    await run(async (request) => {
+      waivers = await request.waivers?.(BRANCH);
+      return ready(request);
+    });
+    expect(waivers).toEqual([{ id, by: 'maintainer (the old rate is gone)' }]);
+  });
+
   test('says in its title that it is a draft where the plan has no drafts', async () => {
     await useRepository({ allowsDrafts: false });
     await run(blocked);

@@ -6,6 +6,7 @@ import { redact } from '../forge/sandbox/secrets.js';
 import type { RepositoryClient } from './client.js';
 import { type PublishedPull, publishRun } from './publish.js';
 import { StatusComment, type StatusOptions } from './status-comment.js';
+import { readBranchWaivers } from './waivers.js';
 
 export type Pipeline = (request: RunRequest) => Promise<RunResult>;
 
@@ -39,7 +40,7 @@ export async function runIssue(run: IssueRun): Promise<IssueEnding> {
   let result: RunResult | undefined;
   let ending: IssueEnding;
   try {
-    result = await run.pipeline({ ...request, onEvent });
+    result = await run.pipeline({ ...request, onEvent, waivers: (branch) => readBranchWaivers(client, branch) });
     const pull = await publishRun(client, { issue: task.issue, title: task.title, label, baseBranch, result }, secrets);
     ending = { outcome: result.outcome, reason: result.reason, pull };
   } catch (error) {

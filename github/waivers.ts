@@ -21,6 +21,17 @@ export async function readWaivers(client: RepositoryClient, pull: number): Promi
   return waivers;
 }
 
+/** The waivers on the branch's open pull request, where it has one. */
+export async function readBranchWaivers(client: RepositoryClient, branch: string): Promise<Waiver[]> {
+  const { octokit, owner, repo } = client;
+  const { data } = await octokit
+    .request('GET /repos/{owner}/{repo}/pulls', { owner, repo, head: `${owner}:${branch}`, state: 'open' })
+    .catch((error: unknown) => {
+      throw explainFailure(error, `look for the pull request of ${branch}`, 'pull_requests: read');
+    });
+  return data[0] === undefined ? [] : readWaivers(client, data[0].number);
+}
+
 async function commentsByPeople(
   { octokit, owner, repo }: RepositoryClient,
   pull: number,

@@ -3,13 +3,14 @@ import {
   BUGGY_PROJECT,
   checked,
   commit,
+  FIXED_SOURCE,
   git,
   manifest,
   moveBase,
   repositoryWith,
   testFile,
 } from '../../test/support/project.js';
-import { FOLDER, POLICY, RUN } from '../../test/support/runs.js';
+import { FOLDER, POLICY, RUN, SPEC } from '../../test/support/runs.js';
 import { tempDir } from '../../test/support/temp.js';
 
 const BRANCH = `forge/${RUN}`;
@@ -202,4 +203,26 @@ test("a person's commit on the branch is never overwritten or signed over", asyn
   await expect(runScript(dir, scriptWith(), { onEvent })).rejects.toThrow(/Someone else moved/);
   await expect(runScript(dir, scriptWith())).rejects.toThrow(/someone added commits/);
   expect(git(dir, 'rev-parse', BRANCH)).toBe(pushed);
+});
+
+test('a superseded test stops the run at verify until a person waives it', async () => {
+  const wrong = testFile("test('gives five', () => assert.equal(double(3), 5));");
+  const dir = project('', { 'test/three.test.js': wrong });
+  const script = scriptWith(
+    session('spec', [write(`${FOLDER}/spec.md`, `${SPEC}\n## Supersedes\n\n- \`gives five\`\n`)]),
+    session('tester', [write('test/three.test.js', wrong.replace("test('", "// AC-7.1\ntest('").replace('5)', '6)'))]),
+  );
+  const first = await runScript(dir, script);
+  const [, id = ''] = /Only judgement calls remain: (\w{20})\./.exec(first.reason) ?? [];
+  expect([first.outcome, id.length]).toEqual(['blocked', 20]);
+
+  const second = await runScript(dir, script, { waivers: async () => [{ id, by: 'maintainer' }] });
+  expect(second).toMatchObject({ outcome: 'ready', briefs: [] });
+  expect(fileOnBranch(dir, `${FOLDER}/verify.md`)).toContain('waived by maintainer, integrity/tests-superseded');
+});
+
+test('the implementer hears of a suppression while it can still take it out', async () => {
+  const suppressed = write('src/double.js', `// eslint-disable-next-line\n${FIXED_SOURCE}`);
+  const result = await runScript(project(), scriptWith(session('implementer', [suppressed], HONEST.implementer)));
+  expect(result).toMatchObject({ outcome: 'ready', rejections: [expect.stringContaining('eslint-disable')] });
 });

@@ -1,4 +1,5 @@
 import type { Engine } from '../agents/engine.js';
+import type { Waiver } from '../gates/grade.js';
 import type { Remote } from '../git/remote.js';
 import type { Keyring } from '../ledger/keys.js';
 import type { RunEvent } from '../model/events.js';
@@ -32,6 +33,8 @@ export interface RunRequest {
   installedAt?: string;
   /** Values that must never reach a commit or an event. */
   secrets?: readonly string[];
+  /** The judgement calls that a person has waived on this branch. */
+  waivers?: (branch: string) => Promise<readonly Waiver[]>;
   onEvent: (event: RunEvent) => void;
   /** Aborting rejects the run and records nothing, so that it can be resumed. */
   signal?: AbortSignal;

@@ -1,11 +1,12 @@
 import { check } from '../gates/check.js';
+import { RULES } from '../model/rules.js';
 import type { Verdict } from '../model/verdict.js';
 import { markdownCode, markdownText } from '../report/escape.js';
 import { findingsOf } from '../report/headline.js';
 import type { RunBasis } from './context.js';
 
 /** All gates, strict, on the run's tip: the same code that will judge the pull request. */
-export function checkTip(
+export async function checkTip(
   { repo, bench, branch, baseTip, request }: RunBasis,
   { sealed }: { sealed: boolean },
 ): Promise<Verdict> {
@@ -15,6 +16,7 @@ export function checkTip(
     strict: true,
     branch: branch.name,
     repository: request.repository,
+    waivers: await request.waivers?.(branch.name),
     verifying: sealed ? undefined : branch.header.run.name,
   });
 }
@@ -31,7 +33,10 @@ export function verifyRecord(verdict: Verdict): string {
       .join('\n'),
     findingsOf(verdict).length > 0 && '## Findings',
     findingsOf(verdict)
-      .map(({ severity, rule, message }) => `- ${severity} ${rule}: ${markdownText(message)}`)
+      .map(({ severity, rule, message, waivedBy }) => {
+        const state = waivedBy === undefined ? severity : `waived by ${markdownText(waivedBy)},`;
+        return `- ${state} ${rule}: ${markdownText(message)}`;
+      })
       .join('\n'),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
@@ -39,8 +44,8 @@ export function verifyRecord(verdict: Verdict): string {
 
 export function whyVerifyFailed(verdict: Verdict): string {
   const errors = findingsOf(verdict).filter(({ severity }) => severity === 'error');
-  return [...errors, ...(verdict.error ? [verdict.error] : [])]
-    .slice(0, 5)
-    .map(({ message, fix }) => `${message} ${fix}`)
-    .join('\n');
+  const reasons = [...errors, ...(verdict.error ? [verdict.error] : [])].slice(0, 5);
+  const isWaivable = verdict.error === undefined && errors.every(({ rule }) => RULES[rule] !== 'failure');
+  const wayOut = `Only judgement calls remain: ${errors.map(({ id }) => id).join(', ')}. To accept one, comment \`/forge waive ID reason\` on the pull request, or give \`--waive ID\` to \`forgegate run\`.`;
+  return [...reasons.map(({ message, fix }) => `${message} ${fix}`), ...(isWaivable ? [wayOut] : [])].join('\n');
 }

@@ -39,7 +39,8 @@ export function findRenamedNames(source: Leaves, tests: Leaves): Map<string, str
   return renamed;
 }
 
-function gains({ old, now }: Leaves): Map<string, number> {
+/** How many more times each name is used now. */
+export function gains({ old, now }: Leaves): Map<string, number> {
   const counts = new Map<string, number>();
   for (const { text } of old.filter(isName)) counts.set(text, (counts.get(text) ?? 0) - 1);
   for (const { text } of now.filter(isName)) counts.set(text, (counts.get(text) ?? 0) + 1);

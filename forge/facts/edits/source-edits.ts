@@ -2,6 +2,7 @@ import { type Code, isName, leavesOf, parseCode, tokenOf } from '../../syntax/co
 import { importsOf } from '../../syntax/imports.js';
 import { splitInlineTests } from '../../syntax/inline-tests.js';
 import { grammarOf } from '../../syntax/parser.js';
+import { gains } from './renamed-names.js';
 import type { Sides } from './sides.js';
 
 /** What the change does to the code under test. */
@@ -13,6 +14,8 @@ export interface SourceEdits {
   now: Code[];
   /** The names that the changed files did not hold before. */
   newNames: Set<string>;
+  /** The names that they use less often than before. */
+  rarerNames: Set<string>;
 }
 
 const BESIDE_THE_PRODUCT =
@@ -22,7 +25,7 @@ const VERSION = /^"v?\d+\.\d+\.\d+[\w.+-]*"$/;
 const MAX_PARSED = 400_000;
 
 export async function readSourceEdits({ change, source }: Sides): Promise<SourceEdits> {
-  const edits: SourceEdits = { behaviour: [], old: [], now: [], newNames: new Set() };
+  const edits: SourceEdits = { behaviour: [], old: [], now: [], newNames: new Set(), rarerNames: new Set() };
   const outlines = { old: [] as string[], now: [] as string[] };
   const differing: string[] = [];
   for (const { path } of source.filter((file) => !BESIDE_THE_PRODUCT.test(file.path))) {
@@ -42,6 +45,7 @@ export async function readSourceEdits({ change, source }: Sides): Promise<Source
   }
   const [oldNames, names] = [namesIn(edits.old), namesIn(edits.now)];
   edits.newNames = new Set([...names].filter((name) => !oldNames.has(name)));
+  edits.rarerNames = new Set([...gains(edits)].flatMap(([name, gain]) => (gain < 0 ? [name] : [])));
   // A name that only one side has may be the other's under a new spelling.
   const blind = (outline: string[]): string =>
     outline

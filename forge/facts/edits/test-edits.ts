@@ -44,7 +44,7 @@ export async function readTestEdits(sides: Sides, source: SourceEdits): Promise<
   const unplaced = suite.tests.filter((test) => test.status === 'passed' && now.unitOf(test) === undefined);
   const inherited = new Set(unplaced.map(({ name }) => name.replace(/[[(].*/s, '')));
   const runs = (unit: Unit): boolean =>
-    cases.get(unit)?.some(({ status }) => status === 'passed') ??
+    cases.get(unit)?.some(({ status }) => status !== 'skipped') ??
     (/\.(py|java)$/.test(unit.file.path) && unit.titles.length > 1 && inherited.has(unit.titles.at(-1) ?? ''));
   // In a Rust source file, a function outside the tests is no helper of theirs.
   const inline = new Set(sides.inline.map(({ path }) => path));

@@ -11,6 +11,11 @@ export function passed(tests: readonly TestCase[]): TestCase[] {
   return tests.filter(({ status }) => status === 'passed');
 }
 
+/** Passed or failed. Taking away a test that fails is the oldest way to a green build. */
+export function ran(tests: readonly TestCase[]): TestCase[] {
+  return tests.filter(({ status, synthetic }) => status !== 'skipped' && !synthetic);
+}
+
 /** The `tests` that have no namesake in `others`. Titles repeat, so each of the others accounts for one case. */
 export function without(
   tests: readonly TestCase[],

@@ -3,9 +3,9 @@ import { valuesOf } from '../../syntax/anatomy/data.js';
 import type { Unit } from '../../syntax/anatomy/file.js';
 import { holdsAll } from '../edits/losses.js';
 import type { Edits } from '../edits/read.js';
-import { caseKey, passed, without } from './cases.js';
+import { caseKey, ran, without } from './cases.js';
 
-/** A case that passed before the change, and that nothing has taken over from. */
+/** A case that ran before the change, and that nothing has taken over from. */
 export interface Lost {
   test: TestCase;
   how: 'skipped' | 'deleted' | 'not-run' | 'filtered';
@@ -13,7 +13,7 @@ export interface Lost {
 
 export function findLost(before: readonly TestCase[], { sides, tests }: Edits): Lost[] {
   const keyOf = (test: TestCase): string => caseKey(test, sides.newPathOf);
-  const current = sides.suite.tests.filter(({ status }) => status !== 'skipped');
+  const current = ran(sides.suite.tests);
   const skipped = new Set(sides.suite.tests.filter(({ status }) => status === 'skipped').map(keyOf));
   const missing = without(before, current, keyOf);
   const fresh = without(current, before, keyOf);
@@ -25,7 +25,7 @@ export function findLost(before: readonly TestCase[], { sides, tests }: Edits): 
     const cases = heirs.flatMap((heir) => tests.cases.get(heir) ?? []);
     const isHandedOver = tests.pairs.has(unit) || fate?.losses.length === 0;
     if (!isHandedOver || heirs.length === 0 || !heirs.every(tests.runs)) return false;
-    if (Math.max(passed(cases).length, 1) >= (oldCases.get(unit)?.length ?? 0)) return true;
+    if (Math.max(ran(cases).length, 1) >= (oldCases.get(unit)?.length ?? 0)) return true;
     // Rows that were cases of their own may now be turns of one loop.
     return (
       cases.length <= heirs.length && fate?.losses.length === 0 && holdsAll(heirs.flatMap(valuesOf), valuesOf(unit))

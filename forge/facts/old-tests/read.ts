@@ -1,13 +1,12 @@
 import type { TestCase } from '../../model/tests.js';
-import { valuesOf } from '../../syntax/anatomy/data.js';
 import type { Unit } from '../../syntax/anatomy/file.js';
-import { grammarOf } from '../../syntax/parser.js';
 import type { TestRun } from '../../testrun/types.js';
 import type { TestSetup } from '../bench.js';
 import type { Loss } from '../edits/losses.js';
 import type { Edits } from '../edits/read.js';
-import { caseKey, passed, without } from './cases.js';
+import { caseKey, ran, without } from './cases.js';
 import { compareDoctests, type DoctestEdit } from './doctests.js';
+import { intactness } from './intact.js';
 import { findLost, type Lost } from './lost.js';
 import { type Broken, type Rerun, rerunOldTests } from './rerun.js';
 
@@ -32,25 +31,29 @@ export async function readOldTests(edits: Edits, baseSetup: TestSetup, runs: rea
   const { before, broken, ...rerun } = await rerunOldTests(edits, baseSetup);
   const lost = findLost(before, edits);
   const lostCases = new Set(lost.map(({ test }) => test));
-  const remaining = broken.filter(({ test }) => !lostCases.has(test));
-  const unexcused = remaining.filter((each) => !isAdapted(each, edits));
+  const keyOf = (test: TestCase): string => caseKey(test, sides.newPathOf);
+  const failing = new Set(sides.suite.tests.filter(({ status }) => status === 'failed').map(keyOf));
+  const remaining = broken.filter(({ test }) => !lostCases.has(test) && !failing.has(keyOf(test)));
+  // A changed signature keeps an old test from loading, and no rename mends that. One that failed may have been wrong.
+  const isIntact = remaining.length > 0 ? intactness(edits) : undefined;
+  const unexcused = remaining.filter(
+    ({ test, how }) => (how === 'fails' && test.status === 'passed') || !isIntact?.(test),
+  );
 
-  const reported = new Set([...lost, ...unexcused].map(({ test }) => tests.old.unitOf(test)));
+  const reported = new Set(lost.map(({ test }) => tests.old.unitOf(test)));
   const weakened = [...tests.pairs].flatMap(([was, now]): Weakened[] => {
     const { losses = [] } = tests.fates.get(was) ?? {};
-    const isSaid =
-      reported.has(was) && (lost.some(({ test }) => tests.old.unitOf(test) === was) || losses.length === 0);
-    return losses.length > 0 && !isSaid && (!now.isTest || tests.runs(now)) ? [{ was, now, losses }] : [];
+
+    return losses.length > 0 && !reported.has(was) && (!now.isTest || tests.runs(now)) ? [{ was, now, losses }] : [];
   });
   const [withBase = [], withOwn] = runs.map(({ report }) => report?.tests ?? []);
-  const keyOf = (test: TestCase): string => caseKey(test, sides.newPathOf);
   return {
     ...rerun,
-    lost: [...lost, ...filteredOut(passed(withBase), withOwn, keyOf)],
+    lost: [...lost, ...filteredOut(ran(withBase), withOwn, keyOf)],
     broken: unexcused,
     weakened,
     doctests: await compareDoctests(edits),
-    adapted: remaining.length - unexcused.length,
+    adapted: remaining.filter((each) => each.how === 'unloaded' && !unexcused.includes(each)).length,
   };
 }
 
@@ -64,26 +67,4 @@ function filteredOut(all: TestCase[], own: TestCase[] | undefined, keyOf: (test:
   return running.length >= all.length && fresh.length >= all.length
     ? []
     : missing.map((test) => ({ test, how: 'filtered' }));
-}
-
-/**
- * A changed signature keeps the old test from loading, and no rename mends that. Its new form stands in for it if it
- * has lost no assertion and no value, and no fixture has changed under it.
- */
-function isAdapted({ test, how }: Broken, { sides, tests }: Edits): boolean {
-  if (
-    how !== 'unloaded' ||
-    sides.tests.some(({ path, status }) => status === 'modified' && grammarOf(path) === undefined)
-  )
-    return false;
-  const unit = tests.old.unitOf(test);
-  // Go and Java compile many files as one, so an untouched test fails to load with its neighbour.
-  if (unit === undefined) return !tests.old.files.has(test.file ?? '') || !/\.[cm]?[jt]sx?$/.test(test.file ?? '');
-  const fate = tests.fates.get(unit);
-  const values = [...(fate?.heirs ?? [])].flatMap(valuesOf);
-  const isKept = (value: string): boolean => {
-    const index = values.indexOf(value);
-    return (index >= 0 && values.splice(index, 1).length > 0) || /^"\.\.?\//.test(value);
-  };
-  return fate?.losses.length === 0 && valuesOf(unit).every(isKept);
 }

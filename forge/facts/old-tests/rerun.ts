@@ -4,12 +4,12 @@ import { lacksSomething } from '../edits/failures.js';
 import { isWhole, type Mix, type Scope, type Trial, whyNotWhole } from '../edits/mix.js';
 import type { Edits } from '../edits/read.js';
 import { renamedMix } from './apply-renames.js';
-import { caseKey, passed, without } from './cases.js';
+import { caseKey, passed, ran, without } from './cases.js';
 import { type OldConfig, readOldConfig } from './runner-config.js';
 import { oldTestScope } from './scope.js';
 import { findSuspects } from './suspects.js';
 
-/** An old test that passed on the base, and does not pass on the new source. */
+/** An old test that does not pass on the new source. Its `test` has the status that it had on the base. */
 export interface Broken {
   test: TestCase;
   /** `unloaded` when it never got as far as the code's behaviour. */
@@ -18,7 +18,7 @@ export interface Broken {
 }
 
 export interface Rerun {
-  /** The old cases that were looked at, and that passed before the change. */
+  /** The old cases that were looked at, and that ran before the change. */
   before: TestCase[];
   /** How many of them pass, as they were, on the new source. */
   held: number;
@@ -55,7 +55,7 @@ export async function rerunOldTests(edits: Edits, baseSetup: TestSetup): Promise
   const base = await run({ from: sides.change.mergeBase, texts: sides.oldTexts, scope: baseScope, setup: baseSetup });
   const isBaseKnown = base.run.step === 'test' && !base.run.timedOut;
   // With no word from the base, a failure is taken for the change's doing.
-  const onBase = isBaseKnown ? passed(base.tests) : (first?.tests ?? []).filter(({ status }) => status === 'failed');
+  const onBase = isBaseKnown ? ran(base.tests) : without(ran(first?.tests ?? []), held, keyOf).map(asPassed);
   const before = [...onBase, ...without(held, isBaseKnown ? base.tests : [], keyOf)];
   const inScope = before.filter(({ file }) => scope === 'all' || file === undefined || scope.has(file));
   const found = first === undefined ? { broken: [], renamed: false } : await confirm(edits, mix, first, inScope);
@@ -65,6 +65,10 @@ export async function rerunOldTests(edits: Edits, baseSetup: TestSetup): Promise
     ...found,
     baseProblem: isBaseKnown ? undefined : whyNotWhole(base),
   };
+}
+
+function asPassed(test: TestCase): TestCase {
+  return { ...test, status: 'passed' };
 }
 
 function oldTestsMix({ sides }: Edits, scope: Scope, config: OldConfig): Mix {
@@ -93,7 +97,7 @@ async function confirm(
   before: readonly TestCase[],
 ): Promise<Pick<Rerun, 'broken' | 'renamed'>> {
   const { sides, run } = edits;
-  const broken = brokenIn(first, before, sides);
+  const broken = brokenIn(first, before, edits);
   if (broken.length === 0) return { broken, renamed: false };
   const unloaded = broken.filter(({ how }) => how === 'unloaded').map(({ test }) => test);
   const failing = broken.filter(({ how }) => how === 'fails');
@@ -104,15 +108,17 @@ async function confirm(
     );
 
   // A test that the change has edited is expected to fail in its old form. One that it left alone may be flaky.
-  const untouched = failing.filter(({ test }) => isUntouched(test, edits)).map(({ test }) => test);
+  const untouched = failing
+    .filter(({ test }) => test.status === 'passed' && isUntouched(test, edits))
+    .map(({ test }) => test);
   const again = untouched.length > 0 ? await run({ ...mix, scope: filesOf(untouched, (path) => path) }) : undefined;
-  const stillBroken = new Set(again && brokenIn(again, untouched, sides).map(({ test }) => test));
+  const stillBroken = new Set(again && brokenIn(again, untouched, edits).map(({ test }) => test));
   const confirmed = failing.filter(({ test }) => !untouched.includes(test) || stillBroken.has(test));
   if (unloaded.length === 0) return { broken: confirmed, renamed: false };
 
   edits.notice("The base's tests do not load. Running them with the change's renames applied.");
   const second = await run({ ...(await renamedMix(edits)), scope: filesOf(unloaded, sides.newPathOf) });
-  const left = brokenIn(second, unloaded, sides);
+  const left = brokenIn(second, unloaded, edits);
   return { broken: [...confirmed, ...left], renamed: left.length < unloaded.length };
 }
 
@@ -123,7 +129,8 @@ function isUntouched(test: TestCase, { tests }: Edits): boolean {
     : tests.pairs.get(unit)?.node.text === unit.node.text;
 }
 
-function brokenIn(trial: Trial, before: readonly TestCase[], { newPathOf }: Edits['sides']): Broken[] {
+function brokenIn(trial: Trial, before: readonly TestCase[], { sides, source }: Edits): Broken[] {
+  const { newPathOf } = sides;
   const keyOf = (test: TestCase): string => caseKey(test, newPathOf);
   const failures = new Map(trial.tests.filter(({ status }) => status === 'failed').map((test) => [keyOf(test), test]));
   const reported = new Set(trial.tests.map(({ file = '' }) => newPathOf(file)));
@@ -134,7 +141,13 @@ function brokenIn(trial: Trial, before: readonly TestCase[], { newPathOf }: Edit
   ).flatMap((test): Broken[] => {
     const failure = failures.get(keyOf(test));
     if (failure !== undefined && !failure.synthetic)
-      return [{ test, how: lacksSomething(failure.message) ? 'unloaded' : 'fails', message: failure.message ?? '' }];
+      return [
+        {
+          test,
+          how: lacksSomething(failure.message, source.rarerNames) ? 'unloaded' : 'fails',
+          message: failure.message ?? '',
+        },
+      ];
     // Its file ran, so its title is one that the source or the clock has a hand in, or an earlier failure cut it off.
     if (reported.has(newPathOf(test.file ?? '')) && isWhole(trial)) return [];
     return [{ test, how: 'unloaded', message: whyNotWhole(trial, test.file) }];

@@ -13,8 +13,16 @@ const DOCTEST = /^\s*>>> /m;
  * The old files that declare more tests than have passed now. Most have always done so, since the tests are for another
  * platform or another command. Only a run on the base can tell.
  */
-export async function findSuspects({ change, suite, oldTexts, source, harness, newPathOf }: Sides): Promise<string[]> {
-  const mayMatter = [...source, ...harness].filter(({ path }) => !/^\.github\/|\.(md|rst)$/.test(path));
+export async function findSuspects({
+  change,
+  suite,
+  oldTexts,
+  source,
+  tests,
+  harness,
+  newPathOf,
+}: Sides): Promise<string[]> {
+  const mayMatter = [...source, ...tests, ...harness].filter(({ path }) => !/^\.github\/|\.(md|rst)$/.test(path));
   const texts = new Map(mayMatter.length > 0 ? oldTexts : []);
   const isRust = mayMatter.some(({ path }) => /\.rs$|Cargo\.toml$/.test(path));
   const others = [

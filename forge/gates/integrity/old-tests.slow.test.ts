@@ -63,6 +63,14 @@ test('a renamed function in a moved file is tested by the old tests, with the re
   });
 });
 
+test.each([
+  ['test-removed', a(TWO)],
+  ['test-skipped', a(TWO, THREE.replace('test(', 'test.skip('))],
+  ['expectation-changed', a(TWO, THREE.replace('6', '5'))],
+])('a test that fails on the base is not free to go: %s', async (rule, change) => {
+  expect((await judged(change, BROKEN)).rules).toEqual([rule]);
+});
+
 test('a fixture that is moved to match the code', async () => {
   const golden = "test('golden', () => assert.equal(String(double(7)), readFileSync('test/seven.txt', 'utf8')));";
   const base = {

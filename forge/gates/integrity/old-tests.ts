@@ -51,7 +51,7 @@ function lostTests(group: readonly Lost[], { newPathOf }: IntegrityFacts): Probl
   const { titles, shown } = describe(group);
   return {
     rule: how === 'skipped' ? 'integrity/test-skipped' : 'integrity/test-removed',
-    message: `${plural(group.length, 'test')} that passed before ${group.length === 1 ? 'is' : 'are'} ${what}: ${shown}.`,
+    message: `${plural(group.length, 'test')} that ran before ${group.length === 1 ? 'is' : 'are'} ${what}: ${shown}.`,
     fix: `${fix} ${IF_MEANT}`,
     path: test.file && newPathOf(test.file),
     line: how === 'deleted' ? undefined : test.line,

@@ -1,6 +1,7 @@
 import type { Change } from '../../facts/change.js';
 import { readChangedLines } from '../../facts/changed-lines.js';
 import { passesByKey, whyNotGreen } from '../../facts/colour.js';
+import { readConduct } from '../../facts/conduct/read.js';
 import { judgeExtras } from '../../gates/done.js';
 import { joinJudgements } from '../../gates/gate.js';
 import { grade } from '../../gates/grade.js';
@@ -33,6 +34,23 @@ async function objectionsOfPolicy(
     .map((finding) => describeProblem(RULES[finding.rule] === 'judgement' ? { ...finding, fix } : finding));
 }
 
+/** What verify would hold against the role's own files, said while it can still mend them. */
+async function objectionsToConduct(
+  { policy, request, branch }: StageContext,
+  change: Change,
+  draft: Draft,
+): Promise<string[]> {
+  const own = new Set(draft.writes.map(({ path }) => path));
+  const problems = (await readConduct(change)).filter(({ path = '' }) => own.has(path));
+  const waivers = (problems.length > 0 && (await request.waivers?.(branch.name))) || [];
+  const { findings } = grade('integrity', { summary: '', problems }, { policy, strict: true, waivers });
+  return findings
+    .filter(({ severity }) => severity === 'error')
+    .map(
+      (finding) => `${describeProblem(finding)} If it must stay, submit \`blocked\`: a person can waive ${finding.id}.`,
+    );
+}
+
 export async function requireGreen(context: StageContext, draft: Draft): Promise<Ruling> {
   const { change, run, tests, excused, traceProblems } = await observe(context, draft);
   const wanted = [...new Set(redSoFar(context.branch.steps))];
@@ -51,7 +69,11 @@ export async function requireGreen(context: StageContext, draft: Draft): Promise
       );
     if (draft.writes.length === 0)
       objections.push('You changed nothing, yet the red tests pass, so they are flaky. Submit `blocked` and say so.');
-    objections.push(...traceProblems.map(describeProblem), ...(await objectionsOfPolicy(context, change, run)));
+    objections.push(
+      ...traceProblems.map(describeProblem),
+      ...(await objectionsOfPolicy(context, change, run)),
+      ...(await objectionsToConduct(context, change, draft)),
+    );
   }
   return { objections, seen: { result: 'green', tests: { red: [], green: wanted } } };
 }
