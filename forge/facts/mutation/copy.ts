@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import type { Repository } from '../../git/repository.js';
 import { resetFolder } from '../../git/worktree.js';
 import { ForgeError } from '../../model/errors.js';
+import { removeScratchFolder } from '../../model/scratch.js';
 import { realPath } from '../../sandbox/paths.js';
 import { listFolder } from '../../testrun/disk.js';
 import type { Prepared } from '../bench.js';
@@ -36,10 +37,12 @@ export class MutableCopy {
       throw new ForgeError('The tests moved or replaced the folder that they ran in.', 'Keep them from doing so.');
     }
     // Bytecode, build output and whatever a test left would carry one mutant's effects into the next one's run.
+    const strays: string[] = [];
     this.#walk((path) => {
-      if (!this.original.has(path)) rmSync(join(this.#dir, path), { recursive: true, force: true, maxRetries: 3 });
+      if (!this.original.has(path)) strays.push(join(this.#dir, path));
       return this.original.has(path);
     });
+    await Promise.all(strays.map(removeScratchFolder));
     // Written anew, a file is newer than any build of it, which is all that Cargo goes by.
     for (const path of this.#written) this.#remove(path);
     await resetFolder(this.#repo, this.#dir, this.prepared.index, this.#commit);

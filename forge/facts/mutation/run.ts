@@ -72,7 +72,8 @@ async function tryMutants(
   const obstacle = await trials.calibrate(decisive.length > 0 || sample.share === 1 ? boxMs : boxMs / 2);
   if (obstacle === undefined) {
     await search.tryDeletions(decisive);
-    await search.trySample(others, sample.most, boxMs * sample.share);
+    const foundUntested = [...search.results.values()].some(({ outcome }) => outcome === 'survived');
+    if (!foundUntested) await search.trySample(others, sample.most, boxMs * sample.share);
   }
   const { results } = search;
   const trustsKills = decisive.some((mutant) => results.get(mutant)?.outcome === 'killed');

@@ -69,7 +69,7 @@ export class Search {
       if (this.#clock.left() <= stopAt) break;
       const result = await this.#try(mutant, this.#trials.first);
       const unconfirmed = result.outcome === 'survived' && result.scope !== 'all';
-      this.results.set(mutant, unconfirmed ? await this.#try(mutant, 'all', result.choice) : result);
+      this.results.set(mutant, unconfirmed ? await this.#try(mutant, 'all', result.choice, this.#clock.left) : result);
     }
   }
 
@@ -89,10 +89,15 @@ export class Search {
     }
   }
 
-  async #try(mutant: Mutant, scope: Scope, choice: number = 0): Promise<Result> {
-    const trial = await this.#trials.attempt(applyMutants([mutant], choice), scope, this.#clock.limit());
+  async #try(
+    mutant: Mutant,
+    scope: Scope,
+    choice: number = 0,
+    limit: () => number = this.#clock.limit,
+  ): Promise<Result> {
+    const trial = await this.#trials.attempt(applyMutants([mutant], choice), scope, limit());
     const hasAnother = trial.outcome === 'unviable' && choice + 1 < mutant.edits.length;
-    return hasAnother ? this.#try(mutant, scope, choice + 1) : { ...trial, choice };
+    return hasAnother ? this.#try(mutant, scope, choice + 1, limit) : { ...trial, choice };
   }
 }
 

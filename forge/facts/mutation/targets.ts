@@ -14,6 +14,7 @@ const SIDE_FOLDERS =
 const EXCLUDED = [
   `${SIDE_FOLDERS}/**`,
   `{packages,crates,apps}/*/${SIDE_FOLDERS}/**`,
+  '{bench,benchmark,benchmarks,build,example}.*',
   '**/{vendor,third_party,node_modules,generated,__generated__,migrations}/**',
   '**/*.{d,min,bundle,generated,gen,pb,config,conf,stories,bench}.*',
   '**/{*_pb2.py,*_pb2_grpc.py,zz_generated*.go,.*rc.*,setup.py,noxfile.py,manage.py,build.rs,tests.rs,gulpfile.*,Gruntfile.*}',

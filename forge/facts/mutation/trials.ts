@@ -86,8 +86,10 @@ export class Trials {
     const started = performance.now();
     const run = await this.#run(NO_EDITS, scope, limitMs);
     for (const key of failedTests(run)) this.#unreliable.add(key);
-    if (passedAny(run) || this.#usual.has(scope))
-      this.#usual.set(scope, { alarms: alarmsOf(run), ms: performance.now() - started });
+    const earlier = this.#usual.get(scope);
+    // A later run may find everything compiled, which a mutant never does.
+    const ms = Math.max(performance.now() - started, earlier?.ms ?? 0);
+    if (passedAny(run) || earlier !== undefined) this.#usual.set(scope, { alarms: alarmsOf(run), ms });
     return run;
   }
 
