@@ -63,7 +63,12 @@ async function tryOtherTrees(
     : undefined;
   const provenByReplay = replay?.evidence.kind === 'red';
   const mutation = asks('mutation')
-    ? await (await import('../facts/mutation/run.js')).runMutation(repo, bench, { change, suite, provenByReplay })
+    ? await (await import('../facts/mutation/run.js')).runMutation(repo, bench, {
+        change,
+        suite,
+        provenByReplay,
+        flaky: results.flaky,
+      })
     : undefined;
   return { integrity, replay, mutation };
 }
