@@ -8,7 +8,7 @@ import { caseKey, ran, without } from './cases.js';
 import { compareDoctests, type DoctestEdit } from './doctests.js';
 import { intactness } from './intact.js';
 import { findLost, type Lost } from './lost.js';
-import { type Broken, type Rerun, rerunOldTests } from './rerun.js';
+import { type Rerun, rerunOldTests } from './rerun.js';
 
 export interface Weakened {
   was: Unit;
