@@ -19,7 +19,22 @@ test('a BOM, CRLF and letter case change nothing, and `off` stays a word', () =>
   expect(parsePolicy('\uFEFFversion: 1\r\ngates:\r\n  trace: Off\r\n').gates).toEqual({ trace: 'off' });
 });
 
+test('keys read the same in any letter case, but names that the user chose keep theirs', () => {
+  const text = [
+    'gates: { trace: off }',
+    'rules: { done/flaky: error }',
+    'test: { timeoutMinutes: 5, packages: [{ root: Api }] }',
+    'identities: { spec: { name: Ann, email: Ann@x.test } }',
+    'checks: { Lint: Run, lint: run }',
+  ].join('\n');
+  const shouted = text.replace(/[\w/]+:/g, (key) => (/lint/i.test(key) ? key : key.toUpperCase()));
+  expect(parsePolicy(shouted)).toEqual(parsePolicy(text));
+  expect(parsePolicy(shouted).checks).toEqual({ Lint: 'Run', lint: 'run' });
+});
+
 test.each([
+  ['gates:\n  done: error\n  Done: off\n', /line 3: `done` is given twice/],
+  ['Gates:\n\n  DONE: maybe\n', /line 3: `gates.done`: expected one of/],
   ['version: 1\ngatez: {}\n', /line 2: unknown key `gatez`/],
   ['version: 1\ntest:\n  comand: x\n', /line 3: unknown key `test.comand`/],
   ['gates:\n  done: error\n  trcae: off\n', /line 3: unknown key `gates.trcae`/],

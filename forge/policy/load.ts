@@ -2,6 +2,7 @@ import { type Document, isMap, isScalar, isSeq, LineCounter, parseDocument } fro
 import type * as z from 'zod';
 import { describeError, ForgeError } from '../model/errors.js';
 import { keyName } from '../model/words.js';
+import { respellKeys } from './key-case.js';
 import { DEFAULT_POLICY, POLICY_PATH, type Policy, policySchema } from './schema.js';
 
 /** Reads a policy file's text. No file means the defaults; a malformed one is an error, never a fallback. */
@@ -19,6 +20,10 @@ export function parsePolicy(text: string | undefined, where: string = POLICY_PAT
     const key = /^[\s-]*([\w/.-]+)\s*:/.exec(text.slice(text.lastIndexOf('\n', offset - 1) + 1))?.[1];
     const problem = `${key === undefined ? '' : `\`${key}\`: `}not valid YAML (${syntaxError.message})`;
     return fail(offset, problem, 'Correct the YAML there.');
+  }
+  const repeated = respellKeys(document, policySchema);
+  if (repeated !== undefined) {
+    return fail(repeated.range?.[0] ?? 0, `\`${repeated.value}\` is given twice`, 'Keep one: letter case is ignored.');
   }
   let value: unknown;
   try {
