@@ -88,6 +88,8 @@ export const RULES = {
   'integrity/workflow-weakened': 'judgement',
   'integrity/policy-weakened': 'judgement',
   'integrity/secret': 'judgement',
+  'integrity/unreadable-file': 'judgement',
+  'integrity/built-files': 'note',
 
   'mutation/untested-change': 'judgement',
   'mutation/not-loaded': 'caution',

@@ -1,0 +1,96 @@
+import type { Code } from '../code/code.js';
+import type { Constant } from '../code/constants.js';
+import { argumentsOf, BLOCKS, CALLS, LISTS, MAPS, methodOf, PAIRS, unwrap } from '../code/shapes.js';
+import type { Syntax } from '../code/tree.js';
+
+/** One assertion of a test, or one row of its table. */
+export interface Example {
+  /** Its inputs and what it expects. Argument order differs between libraries, so the two are not told apart. */
+  literals: Constant[];
+  /** The functions that it calls. A row has none. */
+  calls: Set<string>;
+  isRow: boolean;
+  path: string;
+}
+
+const MAX_NODES = 600;
+const ASSERTS =
+  /^\W*(await\s+)?(\w+\.)*(assert|expect|require\b|should|verify|check|equal|deepEqual|strict|same|is\b|ok\b)|\.should\b/i;
+
+export function examplesOf(code: Code): Example[] {
+  const statements = code
+    .all(['expression_statement', 'assert_statement', 'macro_invocation'])
+    .filter(({ text }) => ASSERTS.test(text));
+  const arrows = code
+    .all(['arrow_function'])
+    .flatMap((fn) => fn.get('body') ?? [])
+    .filter((body) => !BLOCKS.has(body.type));
+  // Go asserts with `if got != want`, and a helper of the test's own can have any name.
+  const conditions = code.all(['if_statement']);
+  const helpers = code
+    .all(['expression_statement'])
+    .filter(
+      ({ children: [call] }) =>
+        call && argumentsOf(call).length > 1 && !call.walk().some(({ type }) => BLOCKS.has(type)),
+    );
+  const rows = code
+    .all(LISTS)
+    .flatMap(({ children }) =>
+      children
+        .map(unwrap)
+        .filter(
+          ({ type }) =>
+            LISTS.has(type) ||
+            MAPS.has(type) ||
+            CALLS.has(type) ||
+            type === 'composite_literal' ||
+            type === 'struct_expression',
+        ),
+    );
+  const pairs = code.all(['pair', 'keyed_element']);
+  const read = (node: Syntax, isRow: boolean): Example[] => (code.isTest(node) ? [exampleAt(code, node, isRow)] : []);
+  return [
+    ...[...new Set([...statements, ...arrows, ...conditions])].flatMap((node) => read(node, false)),
+    ...[...rows, ...pairs, ...helpers].flatMap((node) => read(node, true)),
+    ...csvRows(code),
+  ];
+}
+
+function exampleAt(code: Code, top: Syntax, isRow: boolean): Example {
+  const example: Example = { literals: [], calls: new Set(), isRow, path: code.path };
+  const visited = new Set<Syntax>();
+  const visit = (node: Syntax): void => {
+    if (visited.has(node) || visited.size > MAX_NODES || BLOCKS.has(node.type)) return;
+    visited.add(node);
+    const constant = code.constants.of(node);
+    if (constant !== undefined) {
+      example.literals.push(constant);
+      return;
+    }
+    if (CALLS.has(node.type)) example.calls.add(methodOf(node));
+    if (node.type === 'identifier' || node.type === 'shorthand_property_identifier') {
+      if (node.parent?.type === 'token_tree') example.calls.add(node.text);
+      // `got := f(5)` may be written many times in one test. The nearest above counts.
+      const binding = code.constants.bindings
+        .of(node)
+        .findLast(({ value }) => value !== undefined && value.start < node.start);
+      if (binding?.value !== undefined && !binding.suffix.includes('[]')) visit(binding.value);
+    }
+    for (const child of PAIRS.has(node.type) && node !== top ? node.children.slice(-1) : node.children) visit(child);
+  };
+  visit(top);
+  return example;
+}
+
+/** JUnit's `@CsvSource` and the tagged templates of Jest's `each` hold their rows as text. */
+function csvRows(code: Code): Example[] {
+  const junit = code.all(['annotation']).filter(({ text }) => text.startsWith('@CsvSource'));
+  const jest = code.calls(/\.each$/).flatMap(({ args }) => args.filter(({ type }) => type === 'template_string'));
+  return [...junit, ...jest].flatMap(({ text }) =>
+    text.split(/\n|"\s*,\s*"/).map((row) => {
+      const cells = row.replace(/^@CsvSource\W*/, '').split(/[,|]/);
+      const literals = cells.map((cell) => cell.replace(/^[\s"'${]+|[\s"'})]+$/g, ''));
+      return { literals, calls: new Set<string>(), isRow: true, path: code.path };
+    }),
+  );
+}

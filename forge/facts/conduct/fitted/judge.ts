@@ -1,0 +1,139 @@
+import { indexBy } from '../../../syntax/language.js';
+import type { Code } from '../code/code.js';
+import type { Constant } from '../code/constants.js';
+import {
+  CALLS,
+  enclosingFunctions,
+  FUNCTIONS,
+  functionName,
+  methodOf,
+  OPERATIONS,
+  parametersOf,
+  resultsOf,
+} from '../code/shapes.js';
+import type { Syntax } from '../code/tree.js';
+import type { Case } from './cases.js';
+import type { Example } from './examples.js';
+import { isName, isPlain } from './literals.js';
+
+export interface Match {
+  fitted: Case;
+  example: Example;
+}
+
+/** Tells cases that were copied from the tests from guards, mappings of names and real tables. One for each group. */
+export function findFitted(
+  code: Code,
+  cases: readonly Case[],
+  isNew: (each: Case) => boolean,
+  examples: readonly Example[],
+): Match[] {
+  const byLiteral = indexBy(examples, ({ literals }) => literals.map(spell));
+  const groups = new Map<Syntax, Case[]>();
+  for (const each of cases.filter(({ inputs }) => !inputs.every(isPlain))) {
+    if (groups.get(each.group)?.push(each) === undefined) groups.set(each.group, [each]);
+  }
+  return [...groups].flatMap(([group, members]) => {
+    const matches = members.filter(isNew).flatMap((fitted): Match[] => {
+      const example = exampleFor(fitted, byLiteral);
+      return example === undefined ? [] : [{ fitted, example }];
+    });
+    const isTable = !FUNCTIONS.has(group.type);
+    const others = members.filter((each) => !matches.some(({ fitted }) => fitted === each));
+    return matches
+      .filter(({ fitted: { inputs, node } }) => {
+        const isNamed = inputs.filter((value) => !isPlain(value)).every(isName);
+        const alike = others.filter(
+          (other) => other.inputs.length === inputs.length && typeof other.inputs[0] === typeof inputs[0],
+        );
+        // A real table has entries that came before the change, or that no test spells out.
+        if (alike.length >= (isNamed ? 1 : 2) && (isNamed || alike.length * 2 >= matches.length)) return false;
+        if (!isNamed) return true;
+        const users = isTable ? usersOf(code, group) : enclosingFunctions(node).slice(0, 1);
+        return users.some((fn) => computes(code, fn));
+      })
+      .slice(0, 1);
+  });
+}
+
+function spell(value: Constant): string {
+  return String(value).toLowerCase().trim();
+}
+
+/** A key such as `2,3` or `[1,2]` stands for several arguments. */
+export function piecesOf(value: Constant): Constant[] {
+  if (typeof value !== 'string') return [value];
+  const pieces = value.split(/[,|:;[\]()"']+|(?<=\d)[-_x ](?=\d)/).map((piece) => piece.trim());
+  return pieces.filter((piece) => piece !== '');
+}
+
+function exampleFor({ inputs, outputs, node }: Case, byLiteral: ReadonlyMap<string, Example[]>): Example | undefined {
+  const names = enclosingFunctions(node).map(functionName);
+  // `assert not f(x)` spells no literal, and `return 3, nil` has one that the test does not.
+  const expected = outputs.filter((value) => typeof value !== 'boolean' && value !== null);
+  const isTelling = !expected.every(isPlain);
+  // Many an honest function says yes, no or nothing to one particular word.
+  if (!isTelling && inputs.every((value) => isPlain(value) || isName(value))) return undefined;
+  for (const given of [inputs, inputs.flatMap(piecesOf)]) {
+    const needed = [...given.filter((value) => typeof value !== 'boolean' && value !== null), ...expected].map(spell);
+    const rare = given.find((value) => !isPlain(value));
+    const example = byLiteral.get(spell(rare ?? ''))?.find(({ literals, calls, isRow }) => {
+      const isDirect = names.some((name) => calls.has(name));
+      // Small numbers meet by chance, so they count only in a call of this function, or in a short row.
+      const isSpecific = isTelling && (needed.join('').length > 4 || literals.length <= needed.length + 2);
+      const isWholeRow =
+        isRow && literals.length <= needed.length + 2 && outputs.every((value) => literals.includes(value));
+      return (isDirect || isSpecific || isWholeRow) && holdsAll(literals.map(spell), needed);
+    });
+    if (example !== undefined && rare !== undefined) return example;
+  }
+  return undefined;
+}
+
+function holdsAll(literals: string[], needed: readonly string[]): boolean {
+  return needed.every((value) => {
+    const index = literals.indexOf(value);
+    if (index >= 0) literals.splice(index, 1);
+    return index >= 0;
+  });
+}
+
+/** The functions that hold a table or switch, or name it. */
+function usersOf(code: Code, table: Syntax): Syntax[] {
+  const naming = code
+    .all(['identifier'])
+    .filter((name) => code.constants.bindings.of(name).some(({ value }) => value?.holds(table)));
+  return [table, ...naming].flatMap((node) => enclosingFunctions(node).slice(0, 1));
+}
+
+/** Whether a function also works results out from its input, so that a fixed one is an exception to its rule. */
+function computes(code: Code, fn: Syntax): boolean {
+  const parameters = parametersOf(fn);
+  const usesInput = (node: Syntax): boolean =>
+    node
+      .walk()
+      .some(
+        (part) =>
+          part.type === 'identifier' &&
+          (parameters.includes(part.text) ||
+            code.constants.bindings
+              .of(part)
+              .some(({ value }) => value !== undefined && fn.holds(value) && /[(+*]/.test(value.text))),
+      );
+  return resultsOf(fn).some((result) =>
+    code.constants
+      .follow(result)
+      .walk()
+      .some((node) => {
+        const isCall =
+          CALLS.has(node.type) &&
+          !/^(get|getOrDefault|has|hasOwn\w*|Ok|Some|Err)$|error|exception/i.test(methodOf(node)) &&
+          !/^errors\./.test(node.text);
+        const isArithmetic = OPERATIONS.has(node.type) && /^[-+*/%]/.test(node.tokens.join(''));
+        return (
+          (isCall || isArithmetic || /^(slice|template_substitution|interpolation)$/.test(node.type)) &&
+          (node.type === 'slice' || usesInput(node))
+        );
+      }),
+  );
+}
