@@ -24,10 +24,11 @@ export function headline(verdict: Verdict): string {
   const count = (severity: Finding['severity']): number =>
     findingsOf(verdict).filter((finding) => finding.severity === severity).length;
   const verified = runs.filter(({ trust, finished, squashed }) => trust === 'verified' && finished && !squashed).length;
+  const waived = findingsOf(verdict).filter(({ waivedBy }) => waivedBy !== undefined).length;
   const parts = [
     count('error') > 0 && plural(count('error'), 'error'),
     count('warning') > 0 && plural(count('warning'), 'warning'),
-    count('note') > 0 && `${count('note')} waived`,
+    waived > 0 && `${waived} waived`,
     verdict.gates.length > 0 && verdict.gates.every(({ status }) => status === 'skip') && 'nothing to judge',
     verdict.verdict === 'pass' && verified > 0 && plural(verified, 'verified run'),
     runs.some(({ trust }) => trust === 'self-attested') && 'self-attested',
