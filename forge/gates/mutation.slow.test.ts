@@ -100,9 +100,9 @@ describeWith(['go'], 'Go', () => {
     const goTest = (name: string, imports: string, wrong: string): string =>
       `package ${name}\nimport ("testing"; ${imports})\nfunc TestIt(t *testing.T) { if ${wrong} { t.Fail() } }\n`;
     const base = {
-      'go.mod': 'module m\n\ngo 1.20\n',
+      'go.mod': 'module m\n\ngo 1.21\n',
       'app/app_test.go': goTest('app', '"m/calc"', 'calc.Clamp(-1) != 0'),
-      'calc/calc.go': 'package calc\nfunc Clamp(n int) int { return 0 }\n',
+      'calc/calc.go': 'package calc\nfunc Clamp(n int) int { return max(n, 0) }\n',
     };
     const result = await checkMutation(base, {
       'calc/calc.go':

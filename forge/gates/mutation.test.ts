@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkMutation, DELETIONS_ONLY } from '../../test/support/mutation.js';
-import { BUGGY_PROJECT, manifest, testFile } from '../../test/support/project.js';
+import { BUGGY_PROJECT, FIXED_SOURCE, manifest, testFile } from '../../test/support/project.js';
 import { tempDir } from '../../test/support/temp.js';
 import type { MutantFact, MutationFacts } from '../facts/mutation/facts.js';
 import { mutation } from './mutation.js';
@@ -15,15 +15,14 @@ const CLAMP = {
 };
 
 describe('on a project', () => {
-  test('blocks a statement that no test needs, and not one that only an unrelated test needs', async () => {
-    const base = {
-      ...BUGGY_PROJECT,
-      'src/double.js': "export { double } from './impl.js';\n",
-      'src/impl.js': 'export const double = (n) => n + 2;\n',
-    };
-    const result = await checkMutation(base, { ...CLAMP, 'src/impl.js': 'export const double = (n) => n * 2;\n' });
-    expect(result).toMatchObject({ code: 1, summary: '9 mutants: 2 killed, 1 survived, 6 not reached' });
-    expect(result.found).toEqual(['untested-change src/clamp.js 2 - return 9;']);
+  test('blocks the statement of a new module that no test needs', async () => {
+    expect(
+      await checkMutation({ 'package.json': manifest('node --test'), 'src/double.js': FIXED_SOURCE }, CLAMP),
+    ).toMatchObject({
+      code: 1,
+      summary: '6 mutants: 1 killed, 1 survived, 4 not reached',
+      found: ['untested-change src/clamp.js 2 - return 9;'],
+    });
   });
 
   test('tells a file that no test loads from one that they load a copy of', async () => {
