@@ -19,7 +19,7 @@ export function isCall({ type }: Code): boolean {
 /** Whether `code` is a whole chain, not the start of a longer one. */
 export function isChain(code: Code): boolean {
   const isStep = (each: Code | undefined): boolean => each !== undefined && (isCall(each) || MEMBER.test(each.type));
-  return isStep(code) && !(isStep(code.parent) && RECEIVER.includes(code.field ?? ''));
+  return isStep(code) && !(isStep(code.parent) && RECEIVER.includes(code.field));
 }
 
 export function stepsOf(chain: Code): Step[] {
@@ -56,5 +56,5 @@ function argumentsOf(call: Code): Code[] {
 function grouped(children: Code[], parent: Code): Code {
   const [{ start, line }, { end }] = [children[0] as Code, children.at(-1) as Code];
   const text = parent.text.slice(start - parent.start, end - parent.start);
-  return { type: 'tokens', named: true, start, end, line, text, children, parent };
+  return { type: 'tokens', field: '', named: true, start, end, line, text, children, parent };
 }

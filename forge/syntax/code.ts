@@ -1,11 +1,10 @@
-import type { Node } from 'web-tree-sitter';
 import { withSyntaxTree } from './parser.js';
 
 /** A syntax tree as plain data, without its comments. It outlives the parser's, so that two files can be compared. */
 export interface Code {
   type: string;
-  /** Its role in its parent. */
-  field?: string;
+  /** Its role in its parent, such as `condition`, or nothing. */
+  field: string;
   named: boolean;
   start: number;
   end: number;
@@ -20,37 +19,44 @@ const NUMBER = /^(number|integer|float|(int|\w*integer|float|\w+_floating_point)
 const KEYWORD_VALUE = /^(true|false|null|nil|none|undefined|boolean_literal|null_literal)$/;
 const PUNCTUATION = new Set([',', ';', '(', ')', '']);
 
-/** `undefined` for a language that we cannot parse. */
-export function parseCode(path: string, text: string): Promise<Code | undefined> {
-  return withSyntaxTree(path, text, (root) => copy(root, text));
+/** Deeper, and code that recurses through the tree would run out of stack. */
+const MAX_DEPTH = 500;
+
+/** With a string as one leaf, unless it holds an expression. `undefined` for a language that we cannot parse. */
+export async function parseCode(path: string, text: string): Promise<Code | undefined> {
+  const isLeaf = (code: Code): boolean => STRING.test(code.type) && !/^`.*\$\{|^r?fr?['"].*\{/is.test(code.text);
+  return (await readTree(path, text, isLeaf))?.root;
 }
 
-function copy(root: Node, text: string): Code {
-  const cursor = root.walk();
-  const here = (parent?: Code): Code => {
-    const { nodeType: type, startIndex: start, endIndex: end } = cursor;
-    const place = { start, end, line: cursor.startPosition.row + 1, text: text.slice(start, end) };
-    const field = cursor.currentFieldName ?? undefined;
-    const code = { type, field, named: cursor.nodeIsNamed, ...place, children: [], parent };
-    if (!type.endsWith('comment')) parent?.children.push(code);
-    return code;
-  };
-  const isLeaf = ({ type, text }: Code): boolean => STRING.test(type) && !/^`.*\$\{|^r?fr?['"].*\{/is.test(text);
-  const top = here();
-  for (let current = top; ; ) {
-    if (!isLeaf(current) && cursor.gotoFirstChild()) {
-      current = here(current);
-      continue;
-    }
-    while (!cursor.gotoNextSibling()) {
-      if (current.parent === undefined || !cursor.gotoParent()) {
-        cursor.delete();
-        return top;
+/** `complete` is false where the parser had to guess, or the nesting went past the limit. */
+export function readTree(
+  path: string,
+  text: string,
+  isLeaf: (code: Code) => boolean = () => false,
+): Promise<{ root: Code; complete: boolean } | undefined> {
+  return withSyntaxTree(path, text, (parsed) => {
+    let complete = !parsed.hasError;
+    const cursor = parsed.walk();
+    const copy = (depth: number, parent?: Code): Code => {
+      const { nodeType: type, startIndex: start, endIndex: end, nodeIsNamed: named } = cursor;
+      const [field, line] = [cursor.currentFieldName ?? '', cursor.startPosition.row + 1];
+      const code: Code = { type, field, named, start, end, line, text: text.slice(start, end), children: [], parent };
+      if (depth === MAX_DEPTH) complete = false;
+      else if (!isLeaf(code) && cursor.gotoFirstChild()) {
+        do {
+          if (!/comment$|^line_continuation$/.test(cursor.nodeType)) code.children.push(copy(depth + 1, code));
+        } while (cursor.gotoNextSibling());
+        cursor.gotoParent();
       }
-      current = current.parent;
+      return code;
+    };
+    try {
+      const root = copy(0);
+      return { root, complete };
+    } finally {
+      cursor.delete();
     }
-    current = here(current.parent);
-  }
+  });
 }
 
 /** `code` and all below it, in the order of the text. What `enter` refuses is listed, but not looked into. */
@@ -66,7 +72,7 @@ export function within(code: Code, enter?: (inner: Code) => boolean): Code[] {
 }
 
 export function fieldOf(code: Code | undefined, ...names: string[]): Code | undefined {
-  return code?.children.find(({ field = '' }) => names.includes(field));
+  return code?.children.find(({ field }) => names.includes(field));
 }
 
 export function partsOf(code: Code | undefined): Code[] {

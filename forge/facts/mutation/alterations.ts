@@ -1,9 +1,9 @@
+import { type Code, partsOf } from '../../syntax/code.js';
 import type { MutationLanguage } from './languages/language.js';
 import type { Statement } from './statements.js';
-import { namedChildren, type SyntaxNode } from './tree.js';
 
 export interface Alteration {
-  target: SyntaxNode;
+  target: Code;
   text: string;
 }
 
@@ -28,7 +28,7 @@ const STRING = /^(string|(interpreted_)?string_literal)$/;
 /** Small wrong versions of a statement's own code. Those most likely to show a gap in the tests come first. */
 export function alterationsOf({ parts, tokens }: Statement, language: MutationLanguage): Alteration[] {
   const returnsText = tokens.length === 2 && tokens[0] === 'return' && tokens[1] !== '"';
-  const changes: ((node: SyntaxNode) => string | undefined)[] = [
+  const changes: ((node: Code) => string | undefined)[] = [
     swapOperator,
     ({ text, children }) => (children.length === 0 ? BOOLEANS.get(text) : undefined),
     ({ type, text }) => (INTEGER.test(type) && /^(0|[1-9]\d{0,8})$/.test(text) ? String(Number(text) + 1) : undefined),
@@ -43,17 +43,15 @@ export function alterationsOf({ parts, tokens }: Statement, language: MutationLa
   );
 }
 
-function swapOperator({ named, text, parent }: SyntaxNode): string | undefined {
+function swapOperator({ named, text, parent }: Code): string | undefined {
   if (named || !OPERATION.test(parent?.type ?? '')) return undefined;
   const joinsText = text.startsWith('+') && /["'`]/.test(parent?.text ?? '');
   return joinsText ? undefined : OPERATORS.get(text);
 }
 
-function negateCondition(node: SyntaxNode, { negate }: MutationLanguage): string | undefined {
+function negateCondition(node: Code, { negate }: MutationLanguage): string | undefined {
   // A negated loop seldom ends, and waiting for that would use up the time.
   if (node.field !== 'condition' || !/^(if_|elif_|ternary_)/.test(node.parent?.type ?? '')) return undefined;
   if (node.type.startsWith('let_')) return undefined;
-  return node.type === 'parenthesized_expression'
-    ? `(${negate(namedChildren(node)[0]?.text ?? '')})`
-    : negate(node.text);
+  return node.type === 'parenthesized_expression' ? `(${negate(partsOf(node)[0]?.text ?? '')})` : negate(node.text);
 }

@@ -1,4 +1,5 @@
-import { descendants, type SyntaxNode } from './tree.js';
+import type { Code } from '../../syntax/code.js';
+import { descendants } from './tree.js';
 
 const LEVEL =
   '(log|trace|debug|verbose|info|notice|warn|warning|error|exception|critical|fine|severe|print)(f|ln|w|context)?';
@@ -20,13 +21,13 @@ const TO_STANDARD_STREAM = /^fmt\.Fprint(f|ln)?\(os\.Std(err|out)\b/;
 const WRITES = /^((augmented_)?assignment|update|await|named)(_expression)?$/;
 
 /** Whether the statement only writes to a log or the console. */
-export function isLogging(statement: SyntaxNode): boolean {
+export function isLogging(statement: Code): boolean {
   const outline = withoutArguments(statement).replace(/\s+|\?(?=\.)/g, '');
   if (!LOGGING_CALL.test(outline) && !TO_STANDARD_STREAM.test(statement.text)) return false;
   return !descendants(statement).some(({ type }) => WRITES.test(type));
 }
 
-function withoutArguments(node: SyntaxNode): string {
+function withoutArguments(node: Code): string {
   if (/^(arguments|argument_list|token_tree)$/.test(node.type)) return '()';
   return node.children.length === 0 ? node.text : node.children.map(withoutArguments).join('');
 }

@@ -1,7 +1,7 @@
+import type { Code } from '../../syntax/code.js';
 import { alterationsOf } from './alterations.js';
 import type { MutationLanguage, Removal } from './languages/language.js';
 import type { Statement } from './statements.js';
-import type { SyntaxNode } from './tree.js';
 
 export interface SourceFile {
   path: string;
@@ -34,7 +34,7 @@ export function mutantsOf(
 ): Mutant[] {
   return statements.filter(isNew).flatMap((statement): Mutant[] => {
     const { node, owner } = statement;
-    const at = ({ line, start, end }: SyntaxNode) => ({ file, owner, line, start, end });
+    const at = ({ line, start, end }: Code) => ({ file, owner, line, start, end });
     const alterations = alterationsOf(statement, file.language)
       .filter(({ target }) => changedLines.has(target.line))
       .map(({ target, text }): Mutant => {

@@ -1,7 +1,7 @@
+import { readTree } from '../../syntax/code.js';
 import { languageOf } from './languages/registry.js';
 import { applyMutants, type Mutant } from './mutants.js';
 import { mutantsOfRevisions, readRevision } from './revision.js';
-import { readTree } from './tree.js';
 
 type Files = Record<string, string>;
 

@@ -1,7 +1,7 @@
+import { readTree } from '../../syntax/code.js';
 import { type Mutant, mutantsOf, type SourceFile } from './mutants.js';
 import { findNewStatements, type Revision } from './novelty.js';
 import { listStatements, namesDeclared } from './statements.js';
-import { readTree } from './tree.js';
 
 export interface FileRevision extends Revision {
   file: SourceFile;

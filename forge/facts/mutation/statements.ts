@@ -1,16 +1,17 @@
+import { type Code, fieldOf, partsOf } from '../../syntax/code.js';
 import type { MutationLanguage, Role } from './languages/language.js';
 import { isLogging } from './logging.js';
 import { tokensOf } from './tokens.js';
-import { childAt, descendants, namedChildren, type SyntaxNode } from './tree.js';
+import { descendants } from './tree.js';
 
 export interface Statement {
-  node: SyntaxNode;
+  node: Code;
   role: Exclude<Role, 'inert'>;
   /** The nearest function around it that has a name; empty outside any. */
   owner: string;
   tokens: string[];
   /** Its own nodes, without those of the statements within it. */
-  parts: SyntaxNode[];
+  parts: Code[];
   /** The statements directly within it. */
   inner: Statement[];
   /** Where it gives one name a value. */
@@ -18,11 +19,11 @@ export interface Statement {
 }
 
 /** Outer ones first. Logging, imports, types and the like are left out. */
-export function listStatements(root: SyntaxNode, language: MutationLanguage): Statement[] {
+export function listStatements(root: Code, language: MutationLanguage): Statement[] {
   const roles = new Map(descendants(root).map((node) => [node, node.named ? language.roleOf(node) : undefined]));
-  const isStatement = (node: SyntaxNode): boolean => roles.get(node) !== undefined;
+  const isStatement = (node: Code): boolean => roles.get(node) !== undefined;
   const statements: Statement[] = [];
-  const visit = (node: SyntaxNode, owner: string, outer?: Statement): void => {
+  const visit = (node: Code, owner: string, outer?: Statement): void => {
     const role = roles.get(node);
     if (role === 'inert' || (role === 'action' && isLogging(node))) return;
     let statement = outer;
@@ -41,19 +42,19 @@ export function listStatements(root: SyntaxNode, language: MutationLanguage): St
   return statements;
 }
 
-function functionName(node: SyntaxNode): string | undefined {
+function functionName(node: Code): string | undefined {
   const names = [
-    childAt(node, 'name'),
-    ...['name', 'key', 'property', 'left'].map((field) => childAt(node.parent, field)),
+    fieldOf(node, 'name'),
+    ...['name', 'key', 'property', 'left'].map((field) => fieldOf(node.parent, field)),
   ];
   return names.find((name) => name !== undefined)?.text;
 }
 
-function bindingOf(statement: SyntaxNode, role: Role, isStatement: (node: SyntaxNode) => boolean): Statement['binds'] {
+function bindingOf(statement: Code, role: Role, isStatement: (node: Code) => boolean): Statement['binds'] {
   if (role !== 'declaration') return undefined;
-  for (const node of [statement, ...namedChildren(statement)]) {
-    const name = childAt(node, 'name') ?? childAt(node, 'left') ?? childAt(node, 'pattern');
-    const value = childAt(node, 'value') ?? childAt(node, 'right');
+  for (const node of [statement, ...partsOf(statement)]) {
+    const name = fieldOf(node, 'name') ?? fieldOf(node, 'left') ?? fieldOf(node, 'pattern');
+    const value = fieldOf(node, 'value') ?? fieldOf(node, 'right');
     if (name !== undefined && value !== undefined) return { name: name.text, value: tokensOf(value, isStatement) };
   }
   return undefined;
@@ -63,12 +64,12 @@ const BINDING =
   /declarat|_definition$|parameter|pattern|import|specifier|_item$|_signature$|_spec$|_elem$|^use_|^(enum_\w+|catch_clause|dotted_name)$/;
 
 /** The names that these lines declare, import or assign. A renamed name is always among them. */
-export function namesDeclared(root: SyntaxNode, lines: ReadonlySet<number>): string[] {
-  const isTarget = ({ field, parent }: SyntaxNode): boolean =>
+export function namesDeclared(root: Code, lines: ReadonlySet<number>): string[] {
+  const isTarget = ({ field, parent }: Code): boolean =>
     (/^(left|pattern|parameter|key|name)$/.test(field) &&
       /assignment|^for|range|^(pair|arrow_f|enhanced_for)/.test(parent?.type ?? '')) ||
     (!/^(value|right|body|type)$/.test(field) && BINDING.test(parent?.type ?? ''));
-  const inTarget = ({ field, parent }: SyntaxNode): boolean =>
+  const inTarget = ({ field, parent }: Code): boolean =>
     parent !== undefined &&
     (parent.type === 'expression_list' || /^(property|attribute|field)$/.test(field)) &&
     isTarget(parent);

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from './tree.js';
+import type { Code } from '../../syntax/code.js';
 
 /** Begins a token that is a name, with whatever qualifies it, such as `this.items.push`. No source text holds it. */
 const NAME = '\0';
@@ -32,13 +32,13 @@ export function shapeOf(tokens: readonly string[]): string {
  * What a piece of code says, blind to layout, quotes, types, version numbers and the wording of an error.
  * The statements within it are left out, since each is judged by itself.
  */
-export function tokensOf(root: SyntaxNode, isStatement: (node: SyntaxNode) => boolean): string[] {
+export function tokensOf(root: Code, isStatement: (node: Code) => boolean): string[] {
   const tokens: string[] = [];
   const raises = RAISES.test(root.text.slice(0, 200));
-  const visit = (node: SyntaxNode): void => {
+  const visit = (node: Code): void => {
     const { type, text, children } = node;
     if (TYPES.test(type) || (node !== root && isStatement(node))) return;
-    if (/^(as|satisfies|non_null)_expression$/.test(type)) visit(children[0] as SyntaxNode);
+    if (/^(as|satisfies|non_null)_expression$/.test(type)) visit(children[0] as Code);
     else if (STRING.test(type) && raises && /\w \w/.test(text)) tokens.push('"message');
     else if (STRING.test(type) && !children.some((child) => /substitution|interpolation/.test(child.type))) {
       tokens.push(stringToken(text));
@@ -54,7 +54,7 @@ export function tokensOf(root: SyntaxNode, isStatement: (node: SyntaxNode) => bo
   return tokens;
 }
 
-function addName({ type, text }: SyntaxNode, tokens: string[]): void {
+function addName({ type, text }: Code, tokens: string[]): void {
   const isQualified = /^(\.|::)$/.test(tokens.at(-1) ?? '') && isName(tokens.at(-2) ?? '');
   if (isQualified) tokens.push(`${tokens.splice(-2)[0]}.${text}`);
   else if (type.startsWith('shorthand_')) tokens.push(nameToken(text), ':', nameToken(text));

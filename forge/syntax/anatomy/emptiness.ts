@@ -119,7 +119,7 @@ function isSelfContained(nodes: readonly Code[], unit: Unit): boolean {
     if (node.type === 'this' || node.type === 'import') return false;
     const isOwnAttribute = node.field === 'attribute' && fieldOf(node.parent, 'object')?.text === 'self';
     if (isOwnAttribute) return node.text.startsWith('assert') || definitions.has(node.text);
-    const isFree = isName(node) && !/^(property|attribute|field|key|name)$/.test(node.field ?? '');
+    const isFree = isName(node) && !/^(property|attribute|field|key|name)$/.test(node.field);
     if (!isFree) return true;
     const module = imports.get(node.text)?.module;
     if (module !== undefined) return TEST_LIBRARY.test(module);

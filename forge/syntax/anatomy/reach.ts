@@ -29,9 +29,7 @@ export function reachOf(code: Code, top: Code, asserts: Asserts): Reach {
     if (isNeverEntered(at, parent, top)) reach.fault ??= 'unreachable';
     if (isLeftBehind(at, code, top)) reach.fault ??= 'unawaited';
     const isBranch = at.field === 'consequence' || at.field === 'alternative';
-    const others = parent.children.filter(
-      (other) => other !== at && /^(consequence|alternative)$/.test(other.field ?? ''),
-    );
+    const others = parent.children.filter((other) => other !== at && /^(consequence|alternative)$/.test(other.field));
     if (isBranch && !others.some(asserts)) reach.guards += 1;
     if (!BLOCK.test(parent.type)) continue;
     for (const earlier of parent.children) {

@@ -1,4 +1,5 @@
-import { bodyEndedBy, childAt, namedChildren, type SyntaxNode } from '../tree.js';
+import { type Code, fieldOf, partsOf } from '../../../syntax/code.js';
+import { bodyEndedBy } from '../tree.js';
 import {
   FAILS_IF_REACHED,
   isInHeader,
@@ -25,7 +26,7 @@ export const go: MutationLanguage = {
   canary: '\nvar _ int = "mutant"\n',
 };
 
-function roleOf(node: SyntaxNode): Role | undefined {
+function roleOf(node: Code): Role | undefined {
   if (/^(import|type)_declaration$/.test(node.type)) return 'inert';
   if (isInHeader(node)) return undefined;
   if (CONTROL.test(node.type)) return 'control';
@@ -33,22 +34,22 @@ function roleOf(node: SyntaxNode): Role | undefined {
   if (!ACTION.test(node.type)) return undefined;
   if (jumpsNowhere(node, FUNCTIONS) || /^_ = \w+$/.test(node.text)) return 'inert';
   if (RELEASE.test(node.text)) return 'chore';
-  const values = node.type === 'return_statement' ? namedChildren(namedChildren(node)[0]).map(({ text }) => text) : [];
+  const values = node.type === 'return_statement' ? partsOf(partsOf(node)[0]).map(({ text }) => text) : [];
   const given = values.filter((value) => !ZERO.test(value));
   if (values.length > 0 && given.length === 0 && endedFunction(node) !== undefined) return 'declaration';
   // Other languages hand an error up with no statement at all.
   return given.length === 1 && ERROR.test(given[0] as string) ? 'chore' : 'action';
 }
 
-function endedFunction(node: SyntaxNode): SyntaxNode | undefined {
+function endedFunction(node: Code): Code | undefined {
   const ended = bodyEndedBy(node, FUNCTIONS);
   return FUNCTIONS.test(ended?.type ?? '') ? ended : undefined;
 }
 
-function removals(node: SyntaxNode): Removal[] {
+function removals(node: Code): Removal[] {
   const before = (first: string): string => `{ if true { ${first} }; ${node.text} }`;
   const trap = { text: before('panic("mutant")'), shown: FAILS_IF_REACHED };
-  const result = childAt(endedFunction(node), 'result');
+  const result = fieldOf(endedFunction(node), 'result');
   if (result === undefined) return [{ text: `if false { ${node.text} }`, shown: '' }, trap];
   if (node.type !== 'return_statement') return [trap];
   // A function cannot lose its last `return`, so it returns nothing of worth instead.
@@ -56,10 +57,10 @@ function removals(node: SyntaxNode): Removal[] {
   return [{ text: before(`return ${zeros.join(', ')}`), shown: '(returns zero values)' }, trap];
 }
 
-function resultTypes(result: SyntaxNode): string[] {
+function resultTypes(result: Code): string[] {
   if (result.type !== 'parameter_list') return [result.text];
-  return namedChildren(result).flatMap((parameter) => {
+  return partsOf(result).flatMap((parameter) => {
     const names = parameter.children.filter(({ field }) => field === 'name');
-    return Array.from({ length: Math.max(names.length, 1) }, () => childAt(parameter, 'type')?.text ?? '');
+    return Array.from({ length: Math.max(names.length, 1) }, () => fieldOf(parameter, 'type')?.text ?? '');
   });
 }

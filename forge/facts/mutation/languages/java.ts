@@ -1,4 +1,5 @@
-import { bodyEndedBy, childAt, enclosing, type SyntaxNode } from '../tree.js';
+import { type Code, fieldOf } from '../../../syntax/code.js';
+import { bodyEndedBy, enclosing } from '../tree.js';
 import {
   FAILS_IF_REACHED,
   isInHeader,
@@ -25,7 +26,7 @@ export const java: MutationLanguage = {
   canary: '\nmutant\n',
 };
 
-function roleOf(node: SyntaxNode): Role | undefined {
+function roleOf(node: Code): Role | undefined {
   if (/^(import|package|module|annotation_type)_declaration$/.test(node.type)) return 'inert';
   if (isInHeader(node)) return undefined;
   if (CONTROL.test(node.type) || isSwitchStatement(node)) return 'control';
@@ -38,20 +39,20 @@ function roleOf(node: SyntaxNode): Role | undefined {
   return inConstructor && ASSIGNS_DEFAULT.test(node.text) ? 'declaration' : 'action';
 }
 
-function isSwitchStatement(node: SyntaxNode | undefined): boolean {
+function isSwitchStatement(node: Code | undefined): boolean {
   return (
     node?.type === 'switch_expression' && /^(block|constructor_body|switch_block_\w+)$/.test(node.parent?.type ?? '')
   );
 }
 
 /** Of the method that this statement ends, unless it is void. */
-function resultType(node: SyntaxNode): SyntaxNode | undefined {
+function resultType(node: Code): Code | undefined {
   const ended = bodyEndedBy(node, FUNCTIONS);
-  const type = ended?.type === 'method_declaration' ? childAt(ended, 'type') : undefined;
+  const type = ended?.type === 'method_declaration' ? fieldOf(ended, 'type') : undefined;
   return type?.type === 'void_type' ? undefined : type;
 }
 
-function removals(node: SyntaxNode): Removal[] {
+function removals(node: Code): Removal[] {
   if (node.parent?.type === 'switch_rule' && !isSwitchStatement(enclosing(node, /^switch_expression$/))) {
     return [{ text: FAIL, shown: FAILS_IF_REACHED }];
   }

@@ -1,4 +1,5 @@
-import { childAt, descendants, enclosing, namedChildren, type SyntaxNode } from '../tree.js';
+import { type Code, fieldOf, partsOf } from '../../../syntax/code.js';
+import { descendants, enclosing } from '../tree.js';
 import { FAILS_IF_REACHED, isInHeader, jumpsNowhere, type MutationLanguage, type Role } from './language.js';
 
 const FUNCTIONS = /^((generator_)?function(_declaration|_expression)?|arrow_function|method_definition)$/;
@@ -32,11 +33,11 @@ export const javascript: MutationLanguage = {
   finish: (text, path) => (/\.[cm]?tsx?$/.test(path) ? text.replace(/^(#!.*\n)?/, '$1// @ts-nocheck\n') : text),
 };
 
-function returnsImplicitly({ field, type, parent }: SyntaxNode): boolean {
+function returnsImplicitly({ field, type, parent }: Code): boolean {
   return field === 'body' && parent?.type === 'arrow_function' && type !== 'statement_block';
 }
 
-function roleOf(node: SyntaxNode): Role | undefined {
+function roleOf(node: Code): Role | undefined {
   if (returnsImplicitly(node)) {
     if (NOTHING.test(node.text)) return 'inert';
     return node.type === 'arrow_function' ? 'declaration' : 'action';
@@ -50,27 +51,27 @@ function roleOf(node: SyntaxNode): Role | undefined {
   return node.type === 'expression_statement' ? expressionRole(node) : 'action';
 }
 
-function expressionRole(statement: SyntaxNode): Role {
-  const [expression] = namedChildren(statement);
+function expressionRole(statement: Code): Role {
+  const [expression] = partsOf(statement);
   if (expression?.type === 'string' || /^(super\(\)|require\([^()]*\))$/.test(expression?.text ?? '')) return 'inert';
   if (expression?.type === 'internal_module') return 'declaration';
   if (/^(Error\.captureStackTrace|Object\.setPrototypeOf)\b/.test(statement.text)) return 'chore';
   if (expression?.type !== 'assignment_expression') return 'action';
-  const [left = '', right = ''] = ['left', 'right'].map((field) => childAt(expression, field)?.text);
-  const inConstructor = childAt(enclosing(statement, FUNCTIONS), 'name')?.text === 'constructor';
+  const [left = '', right = ''] = ['left', 'right'].map((field) => fieldOf(expression, field)?.text);
+  const inConstructor = fieldOf(enclosing(statement, FUNCTIONS), 'name')?.text === 'constructor';
   return EXPORTS.test(left) || (inConstructor && NOTHING.test(right)) ? 'declaration' : 'action';
 }
 
-function isEntryPoint(node: SyntaxNode): boolean {
-  return /^\((require\.main ===? module|import\.meta\.main)\)$/.test(childAt(node, 'condition')?.text ?? '');
+function isEntryPoint(node: Code): boolean {
+  return /^\((require\.main ===? module|import\.meta\.main)\)$/.test(fieldOf(node, 'condition')?.text ?? '');
 }
 
 /** `const unused = act()` is a call, whatever it looks like. */
-function onlyHidesCall(node: SyntaxNode): boolean {
-  const [declarator, ...others] = namedChildren(node);
-  const name = childAt(declarator, 'name');
+function onlyHidesCall(node: Code): boolean {
+  const [declarator, ...others] = partsOf(node);
+  const name = fieldOf(declarator, 'name');
   if (name?.type !== 'identifier' || others.length > 0) return false;
-  if (!/^(call|await|assignment)_expression$/.test(childAt(declarator, 'value')?.type ?? '')) return false;
+  if (!/^(call|await|assignment)_expression$/.test(fieldOf(declarator, 'value')?.type ?? '')) return false;
   const scope = enclosing(node, FUNCTIONS);
   return scope !== undefined && !descendants(scope).some((other) => other !== name && other.text === name.text);
 }

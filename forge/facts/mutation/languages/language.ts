@@ -1,4 +1,5 @@
-import { bodyEndedBy, LOOP, type SyntaxNode } from '../tree.js';
+import type { Code } from '../../../syntax/code.js';
+import { bodyEndedBy, LOOP } from '../tree.js';
 
 /**
  * - `action`: does something, and a test should notice its absence.
@@ -23,11 +24,11 @@ export interface MutationLanguage {
   files: RegExp;
   functions: RegExp;
   /** `undefined` for a node that is no statement. */
-  roleOf(node: SyntaxNode): Role | undefined;
+  roleOf(node: Code): Role | undefined;
   /** Whether it is an expression that gives its function's result without the word `return`. */
-  returnsImplicitly?(node: SyntaxNode): boolean;
+  returnsImplicitly?(node: Code): boolean;
   /** Best first. The next is tried only when one does not compile. */
-  removals(node: SyntaxNode): Removal[];
+  removals(node: Code): Removal[];
   negate(condition: string): string;
   /** Added to the end of a file, it makes loading or compiling that file fail. */
   canary: string;
@@ -39,7 +40,7 @@ export interface MutationLanguage {
 export const FAILS_IF_REACHED = '(fails if it is reached)';
 
 /** Whether a jump goes where the code would have gone without it. */
-export function jumpsNowhere(node: SyntaxNode, functions: RegExp): boolean {
+export function jumpsNowhere(node: Code, functions: RegExp): boolean {
   const ended = bodyEndedBy(node, functions)?.type ?? '';
   if (/^continue\s*;?$/.test(node.text)) return LOOP.test(ended);
   if (/^return(\s+(undefined|void 0|None))?\s*;?$/.test(node.text)) return functions.test(ended);
@@ -50,6 +51,6 @@ export function jumpsNowhere(node: SyntaxNode, functions: RegExp): boolean {
 }
 
 /** The parts of a loop's or a condition's header are statements to some grammars. */
-export function isInHeader({ field, parent }: SyntaxNode): boolean {
+export function isInHeader({ field, parent }: Code): boolean {
   return /^(init|initializer|condition|update|communication)$/.test(field) || parent?.type === 'for_clause';
 }

@@ -1,4 +1,5 @@
-import { bodyEndedBy, childAt, LOOP, namedChildren, type SyntaxNode } from '../tree.js';
+import { type Code, fieldOf, partsOf } from '../../../syntax/code.js';
+import { bodyEndedBy, LOOP } from '../tree.js';
 import { FAILS_IF_REACHED, jumpsNowhere, type MutationLanguage, type Removal, type Role } from './language.js';
 
 const FUNCTIONS = /^(function_item|closure_expression)$/;
@@ -21,7 +22,7 @@ export const rust: MutationLanguage = {
   canary: '\ncompile_error!("mutant");\n',
 };
 
-function roleOf(node: SyntaxNode): Role | undefined {
+function roleOf(node: Code): Role | undefined {
   if (!node.named || node.type === 'label') return undefined;
   if (INERT.test(node.type)) return 'inert';
   const isDeclaration = /_(item|declaration)$/.test(node.type);
@@ -29,15 +30,15 @@ function roleOf(node: SyntaxNode): Role | undefined {
   if (!isDeclaration && !isArm && node.parent?.type !== 'block') return undefined;
   if (isForTests(node) || PLACEHOLDER.test(node.text) || jumpsNowhere(node, FUNCTIONS)) return 'inert';
   if (isDeclaration)
-    return childAt(node, 'pattern')?.text === '_' && node.text.includes('(') ? 'action' : 'declaration';
+    return fieldOf(node, 'pattern')?.text === '_' && node.text.includes('(') ? 'action' : 'declaration';
   // Other languages hand an error up with no statement at all.
   if (/^(return\s+)?Err\((e|err|error)(\.into\(\))?\);?$/.test(node.text)) return 'chore';
-  const inner = node.type === 'expression_statement' ? namedChildren(node)[0] : node;
+  const inner = node.type === 'expression_statement' ? partsOf(node)[0] : node;
   return CONTROL.test(inner?.type ?? '') ? 'control' : 'action';
 }
 
 /** An attribute is a sibling of what it marks. */
-function isForTests(node: SyntaxNode): boolean {
+function isForTests(node: Code): boolean {
   const siblings = node.parent?.children ?? [];
   for (let index = siblings.indexOf(node) - 1; siblings[index]?.type === 'attribute_item'; index -= 1) {
     if (FOR_TESTS.test(siblings[index]?.text ?? '')) return true;
@@ -45,16 +46,16 @@ function isForTests(node: SyntaxNode): boolean {
   return siblings[0]?.type === 'inner_attribute_item' && FOR_TESTS.test(siblings[0].text);
 }
 
-function isValue(node: SyntaxNode): boolean {
-  return !node.text.endsWith(';') && namedChildren(node.parent).at(-1) === node;
+function isValue(node: Code): boolean {
+  return !node.text.endsWith(';') && partsOf(node.parent).at(-1) === node;
 }
 
 /** Of the function that this statement ends. */
-function resultType(node: SyntaxNode): string | undefined {
-  return childAt(bodyEndedBy(node, FUNCTIONS), 'return_type')?.text;
+function resultType(node: Code): string | undefined {
+  return fieldOf(bodyEndedBy(node, FUNCTIONS), 'return_type')?.text;
 }
 
-function removals(node: SyntaxNode): Removal[] {
+function removals(node: Code): Removal[] {
   const instead = (value: string): string => `if true { ${value} } else { ${node.text} }`;
   const trap = { text: instead('panic!("mutant")'), shown: FAILS_IF_REACHED };
   const result = resultType(node);
