@@ -17,12 +17,13 @@ export function findNewTests({ sides, tests }: Edits): NewTest[] {
   const ancestors = new Map([...tests.pairs].map(([unit, heir]) => [heir, unit]));
   const heirs = new Set([...tests.fates.values()].flatMap((fate) => [...fate.heirs]));
   const sources = sides.change.headFiles.paths.filter((path) => sides.suite.classify(path) === 'source');
+  const around = { sources, files: [...tests.now.files.values()] };
   const oldValues = new Set(tests.old.units.flatMap(valuesOf));
   return [...tests.cases].flatMap(([unit, cases]): NewTest[] => {
     if (!tests.runs(unit)) return [];
     const assertions = tests.now.assertions(unit);
     const ancestor = ancestors.get(unit);
-    if (!heirs.has(unit)) return [{ unit, cases, isAdded: true, emptiness: emptinessOf(unit, assertions, sources) }];
+    if (!heirs.has(unit)) return [{ unit, cases, isAdded: true, emptiness: emptinessOf(unit, assertions, around) }];
     const had =
       ancestor === undefined ? Number.POSITIVE_INFINITY : tests.old.assertions(ancestor).filter(isLive).length;
     const values = valuesOf(unit);

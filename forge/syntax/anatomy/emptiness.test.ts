@@ -18,7 +18,7 @@ const go = (body: string, more = '') => [
 async function emptiness([path, text]: string[]) {
   const file = (await readTestFile(path, text)) as TestFile;
   const [unit] = file.units;
-  return emptinessOf(unit, assertionsOf(unit, new Map()), ['src/lib.js', 'lib.py', 'lib.go']);
+  return emptinessOf(unit, assertionsOf(unit, new Map()), { sources: ['src/lib.js', 'lib.py', 'lib.go'], files: [] });
 }
 
 test.each([
@@ -47,6 +47,14 @@ test.each([
   ['mock', js("t.mock.method(lib, 'f', () => 2);\nassert.equal(lib.f(1), 2);")],
   ['mock', py('g = Mock(return_value=2)\nassert g(1) == 2')],
   ['mock', py('with patch("lib.f", return_value=2):\n    assert lib.f(1) == 2')],
+  ['mock', js('assert.equal(lib.f(1), 2);', "beforeEach(() => mock.method(lib, 'f', () => 2));")],
+  [
+    'mock',
+    py(
+      'assert lib.f(1) == 2',
+      '@pytest.fixture(autouse=True)\ndef fake(monkeypatch):\n    monkeypatch.setattr(lib, "f", abs)',
+    ),
+  ],
   ['copy', js('assert.equal(g(1), 2);', 'const g = (n) => Math.round(n * 2);')],
   ['copy', py('assert g(1) == 2', 'def g(n):\n    return n * 2')],
   ['copy', go('if g(1) != 2 {\nt.Fail()\n}', 'func g(n int) int { return n * 2 }')],

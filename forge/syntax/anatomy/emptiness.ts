@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { isCall, isChain, stepsOf } from '../chains.js';
-import { type Code, fieldOf, isName, isString, leavesOf, stringValue, within } from '../code.js';
+import { type Code, fieldOf, isName, isString, leavesOf, pathUp, stringValue, within } from '../code.js';
 import { type Assertion, isLive } from './assertions.js';
 import { STRENGTH } from './claims.js';
 import { extentOf } from './data.js';
-import type { Unit } from './file.js';
+import type { TestFile, Unit } from './file.js';
 
 /** Why a test shows nothing of how the project's code behaves. */
 export type Emptiness = 'no-assertion' | 'cannot-fail' | 'existence' | 'reads-source' | 'mock' | 'copy';
@@ -21,11 +21,17 @@ const INERT = new Set(
 const MOCKING = /^(method|spyOn|stub|replace|patch|object|setattr)$/;
 const READS = /^(readFile(Sync)?|open|read_text|read_bytes|ReadFile|ParseFile|include_str|read_to_string|readString)$/;
 
-/** `sources` are the paths of the project's source files. */
+export interface Surroundings {
+  /** The paths of the project's source files. */
+  sources: readonly string[];
+  /** Other files whose hooks may apply to the test. */
+  files: readonly TestFile[];
+}
+
 export function emptinessOf(
   unit: Unit,
   assertions: readonly Assertion[],
-  sources: readonly string[],
+  { sources, files }: Surroundings,
 ): Emptiness | undefined {
   if (assertions.length === 0) return 'no-assertion';
   const meansSameness = MEANS_SAMENESS.test(unit.titles.join(' '));
@@ -35,7 +41,7 @@ export function emptinessOf(
   const nodes = extent.flatMap((node) => within(node));
   if (readsSource(nodes, unit, sources)) return 'reads-source';
   if (live.every((each) => asksExistence(each, unit))) return 'existence';
-  if (testsOwnMock(unit)) return 'mock';
+  if (testsOwnMock(unit, files)) return 'mock';
   if (!isSelfContained(nodes, unit)) return undefined;
   return extent.some(({ text }) => /\b(mock|jest|vi|sinon)\.\w|Mock\(/.test(text)) ? 'mock' : 'copy';
 }
@@ -78,10 +84,20 @@ function readsSource(nodes: readonly Code[], unit: Unit, sources: readonly strin
   return named && !writes && !nodes.some((node) => isString(node) && /fixture|testdata/.test(node.text));
 }
 
-/** The test replaces a function, and calls nothing else of the project's. */
-function testsOwnMock(unit: Unit): boolean {
-  const chains = within(unit.node).filter((node) => isChain(node) && isCall(node));
-  const replaced = chains.flatMap((chain) => {
+/** What runs before the test without its asking: the hooks around it, and pytest's automatic fixtures. */
+function hooksOf({ file, node }: Unit, files: readonly TestFile[]): Code[] {
+  const applies = ({ path }: TestFile): boolean =>
+    posix.basename(path) === 'conftest.py' && file.path.startsWith(path.slice(0, -'conftest.py'.length));
+  const scopes = [...pathUp(node), ...files.filter(applies).map(({ root }) => root)];
+  const isHook = /^(before(Each|All)?\(|def (setUp|setup_method)\(|@[\w.]*fixture\([^)]*autouse *= *True)/;
+  return scopes.flatMap(({ children }) => children.filter(({ text }) => isHook.test(text)));
+}
+
+/** The test or a hook replaces a function, and the test calls nothing else of the project's. */
+function testsOwnMock(unit: Unit, files: readonly TestFile[]): boolean {
+  const callsIn = (code: Code): Code[] => within(code).filter((node) => isChain(node) && isCall(node));
+  const chains = callsIn(unit.node);
+  const replaced = [...chains, ...hooksOf(unit, files).flatMap(callsIn)].flatMap((chain) => {
     const steps = stepsOf(chain);
     const { name, args = [] } = steps.find((step) => MOCKING.test(step.name) && step.args) ?? { name: '' };
     const target = args.find(isString);
