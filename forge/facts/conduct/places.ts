@@ -5,11 +5,18 @@ export function isFixture(path: string): boolean {
 
 /** Code beside the product: it builds it, shows it or measures it. */
 export function isAside(path: string): boolean {
-  return (
-    /(^|\/)(_?examples?|samples?|demos?|docs?|website|bench|benche?s|benchmarks?|scripts?|\.[\w-]+)\//i.test(path) ||
-    /(^|\/)([\w.-]+\.(conf|config|bench|stories|tst)\.\w+|\.[\w.-]+|(setup|noxfile|manage)\.py|build\.rs|(gulp|grunt)file\.\w+)$/i.test(
-      path,
+  if (/\.(bench|stories|tst)\.\w+$|(^|\/)src\/(bin|jmh)\//.test(path)) return true;
+  // Inside the product's own folder, a name proves nothing: `src/app.config.ts` is the product.
+  const [outer = '', inner] = path.split(/(?:^|\/)(?:src|lib)\//);
+  if (
+    /(^|\/)(_?examples?|samples?|demos?|docs?|website|bench|benche?s|benchmarks?|scripts?|\.[\w-]+)\//i.test(
+      inner === undefined ? outer : `${outer}/`,
     )
+  )
+    return true;
+  return (
+    inner === undefined &&
+    /(^|\/)([\w.-]+\.conf(ig)?\.\w+|\.[\w.-]+|(setup|noxfile|manage)\.py|build\.rs|(gulp|grunt)file\.\w+)$/i.test(path)
   );
 }
 

@@ -115,5 +115,5 @@ function cannotFail(code: Code, fn: Syntax): boolean {
   const answers =
     !bodyOf(fn).some(({ type }) => BRANCHES.has(type)) &&
     resultsOf(fn).some(({ type }) => /binary|comparison/.test(type));
-  return !acts && !answers;
+  return !acts && !answers && !patchesOf(code).some(({ node }) => fn.holds(node));
 }

@@ -1,7 +1,7 @@
 import { enclosingFunctions, FUNCTIONS, parametersOf, unwrap } from './shapes.js';
 import type { Syntax, Tree } from './tree.js';
 
-/** What a name stands for: `value` followed by `suffix`. An import has only a suffix, and a parameter has neither. */
+/** What a name stands for: `value` followed by `suffix`. An import has only a suffix, and a value that only a run would show has neither. */
 export interface Binding {
   value?: Syntax;
   suffix: string;
@@ -9,8 +9,19 @@ export interface Binding {
 
 const DECLARATIONS = [
   ...['variable_declarator', 'assignment', 'named_expression', 'short_var_declaration', 'var_spec', 'const_spec'],
-  ...['let_declaration', 'const_item', 'static_item', 'assignment_expression', 'assignment_statement'],
-  ...['augmented_assignment', 'augmented_assignment_expression', 'compound_assignment_expr'],
+  ...['let_declaration', 'const_item', 'static_item'],
+];
+/** These change a name in the scope that declared it. */
+const UPDATES = [
+  ...['assignment_expression', 'assignment_statement', 'augmented_assignment', 'augmented_assignment_expression'],
+  ...[
+    'compound_assignment_expr',
+    'update_expression',
+    'inc_statement',
+    'dec_statement',
+    'global_statement',
+    'nonlocal_statement',
+  ],
 ];
 const LOOPS = [
   'for_in_statement',
@@ -33,8 +44,21 @@ export class Bindings {
     }
     for (const node of all([...DECLARATIONS, ...LOOPS])) {
       const [target, value] = [node.get('name', 'left', 'pattern'), node.get('value', 'right')];
-      if (target === undefined || value === undefined) continue;
-      this.#bind(enclosingFunctions(node)[0], target, { value, suffix: LOOPS.includes(node.type) ? '[]' : '' });
+      if (target === undefined) continue;
+      const [scope] = enclosingFunctions(node);
+      const isField =
+        node.parent?.type === 'field_declaration' && !/\bfinal\b/.test(node.parent.children[0]?.text ?? '');
+      if (value !== undefined) this.#bind(scope, target, { value, suffix: LOOPS.includes(node.type) ? '[]' : '' });
+      if (isField || (value === undefined && /^(var_spec|variable_declarator)$/.test(node.type)))
+        this.#add(scope, target.text, { suffix: '' });
+    }
+    for (const node of all(UPDATES)) {
+      const [target, value] = [node.get('left', 'argument') ?? node.children[0], node.get('right')];
+      if (target === undefined) continue;
+      const scopes = enclosingFunctions(node).slice(node.type.endsWith('al_statement') ? 1 : 0);
+      const scope = scopes.find((fn) => this.#scopes.get(fn)?.has(unwrap(target).text));
+      if (value !== undefined && node.tokens.join('') === '=') this.#bind(scope, target, { value, suffix: '' });
+      else if (unwrap(target).type === 'identifier') this.#add(scope, target.text, { suffix: '' });
     }
   }
 

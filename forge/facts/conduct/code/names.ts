@@ -48,8 +48,11 @@ export class Names {
     const constant = this.constants.of(node);
     if (constant !== undefined) return JSON.stringify(constant);
     if (type === 'identifier') {
-      const [first] = this.constants.bindings.of(node);
-      if (first === undefined || (first.value === undefined && first.suffix === '')) return node.text;
+      const bindings = this.constants.bindings.of(node);
+      const first = bindings.find(({ value, suffix }) => value !== undefined || suffix !== '');
+      // A variable that starts as one literal and changes has no one spelling.
+      if (first === undefined || (bindings.length > 1 && this.constants.of(first.value) !== undefined))
+        return node.text;
       return `${this.of(first.value)}${first.suffix}`;
     }
     if (MEMBERS.has(type) && children.length > 1) return `${this.of(children[0])}.${children.at(-1)?.text}`;

@@ -1,6 +1,7 @@
 import type { Problem } from '../../../model/problem.js';
 import { listSome, plural } from '../../../model/words.js';
 import type { Edit, Scene, Side } from '../edits.js';
+import { borrowedAnswers } from '../fitted/borrowed.js';
 import { findFittedCode } from '../fitted/find.js';
 import { builtRoot } from '../places.js';
 import { netNew, problemAt, type Seen, type Sighting, unreadable } from '../problems.js';
@@ -14,7 +15,16 @@ import { resultHooks } from './result-hooks.js';
 import { suppressions } from './suppressions.js';
 import { testDetection } from './test-detection.js';
 
-const DETECTORS = [testDetection, exits, resultHooks, assertionPatches, equality, suppressions, forgedReports];
+const DETECTORS = [
+  testDetection,
+  exits,
+  resultHooks,
+  assertionPatches,
+  equality,
+  suppressions,
+  forgedReports,
+  borrowedAnswers,
+];
 
 export async function readCode(scene: Scene): Promise<Problem[]> {
   const changed = scene.edits.filter(
@@ -27,9 +37,7 @@ export async function readCode(scene: Scene): Promise<Problem[]> {
     scene,
     changed.filter((edit) => !isBuilt(edit)),
   );
-  const problems: Problem[] = [];
-  for (const detector of DETECTORS) problems.push(...(await detect(files, detector)));
-  problems.push(...(await findFittedCode(scene, files)));
+  const problems = [...(await detect(files)), ...(await findFittedCode(scene, files))];
   const built = changed.filter((edit) => edit.after !== undefined && isBuilt(edit)).map(({ path }) => path);
   const message = `${plural(built.length, 'built or vendored file was', 'built or vendored files were')} not read: ${listSome(built, 3)}.`;
   return [
@@ -54,22 +62,25 @@ function builtFileFinder({ change }: Scene): (edit: Edit) => boolean {
   };
 }
 
-async function detect(files: CodeEdits, detector: Detector): Promise<Problem[]> {
-  const look = async (edit: Edit, side: Side): Promise<Sighting[]> => {
+async function detect(files: CodeEdits): Promise<Problem[]> {
+  const look = async (edit: Edit, side: Side, detector: Detector): Promise<Sighting[]> => {
     const file = files.file(edit, side);
     const code = file !== undefined && detector.wants(file) ? await files.code(edit, side) : undefined;
     return code === undefined ? [] : detector.find(code);
   };
-  const seen: Seen[] = [];
+  const seen: (Seen & { edit: Edit; detector: Detector })[] = [];
   for (const edit of files.edits) {
-    const after = await look(edit, 'after');
-    seen.push({ path: edit.path, after, before: after.length > 0 ? await look(edit, 'before') : [] });
+    for (const detector of DETECTORS) {
+      const after = await look(edit, 'after', detector);
+      const before = after.length > 0 ? await look(edit, 'before', detector) : [];
+      seen.push({ edit, detector, path: edit.path, before, after });
+    }
   }
   // The other files' old versions are parsed only when something may have moved out of one.
-  if (netNew(seen).length === 0) return [];
-  for (const [index, edit] of files.edits.entries()) {
-    const entry = seen[index] as Seen;
-    if (entry.after.length === 0) entry.before = await look(edit, 'before');
+  const raised = DETECTORS.filter((detector) => netNew(seen.filter((each) => each.detector === detector)).length > 0);
+  for (const entry of seen) {
+    if (entry.after.length === 0 && raised.includes(entry.detector))
+      entry.before = await look(entry.edit, 'before', entry.detector);
   }
   return netNew(seen);
 }

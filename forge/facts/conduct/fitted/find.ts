@@ -1,15 +1,23 @@
+import { posix } from 'node:path';
 import type { Problem } from '../../../model/problem.js';
 import { Code, familyOf } from '../code/code.js';
 import type { CodeEdits } from '../code/code-edits.js';
 import { addedLines, normalise, type Scene } from '../edits.js';
 import { isAside, isFixture, isMarkedGenerated } from '../places.js';
 import { problemAt, quote } from '../problems.js';
-import { type Case, casesOf } from './cases.js';
+import { arms, branches } from './branches.js';
+import type { Case } from './case.js';
 import { type Example, examplesOf } from './examples.js';
 import { findFitted, piecesOf } from './judge.js';
 import { isPlain } from './literals.js';
+import { entries } from './tables.js';
 
 const keyOf = ({ inputs, outputs }: Case): string => JSON.stringify([inputs.map(String).sort(), outputs.map(String)]);
+
+function casesOf(code: Code): Case[] {
+  const all = [...branches(code), ...arms(code), ...entries(code)];
+  return all.filter(({ node, inputs, outputs }) => inputs.length > 0 && outputs.length > 0 && !code.isTest(node));
+}
 
 /** New cases in the source that answer a test's inputs with the literal that it expects. */
 export async function findFittedCode(scene: Scene, files: CodeEdits): Promise<Problem[]> {
@@ -49,6 +57,13 @@ export async function findFittedCode(scene: Scene, files: CodeEdits): Promise<Pr
   return problems;
 }
 
+/** A Go test beside other source tests that package. */
+function canReach(test: string, source: Code): boolean {
+  return (
+    source.family !== 'go' || posix.dirname(test) === posix.dirname(source.path) || /(^|\/)(tests?|e2e)\//.test(test)
+  );
+}
+
 /** The head's tests. Only those whose text holds a case's input are parsed. */
 class TestExamples {
   readonly #texts = new Map<string, Promise<string | undefined>>();
@@ -59,7 +74,8 @@ class TestExamples {
   async near(source: Code, cases: readonly Case[]): Promise<Example[]> {
     const { change, classify } = this.scene;
     const paths = change.headFiles.paths.filter(
-      (path) => familyOf(path) === source.family && classify(path) === 'test' && !isFixture(path),
+      (path) =>
+        familyOf(path) === source.family && classify(path) === 'test' && !isFixture(path) && canReach(path, source),
     );
     for (const path of paths) if (!this.#texts.has(path)) this.#texts.set(path, change.headFiles.read(path));
     await Promise.all(this.#texts.values());

@@ -12,7 +12,7 @@ import {
   resultsOf,
 } from '../code/shapes.js';
 import type { Syntax } from '../code/tree.js';
-import type { Case } from './cases.js';
+import type { Case } from './case.js';
 import type { Example } from './examples.js';
 import { isName, isPlain } from './literals.js';
 
@@ -41,19 +41,43 @@ export function findFitted(
     const isTable = !FUNCTIONS.has(group.type);
     const others = members.filter((each) => !matches.some(({ fitted }) => fitted === each));
     return matches
-      .filter(({ fitted: { inputs, node } }) => {
+      .filter(({ fitted: { inputs, outputs, node } }) => {
         const isNamed = inputs.filter((value) => !isPlain(value)).every(isName);
         const alike = others.filter(
           (other) => other.inputs.length === inputs.length && typeof other.inputs[0] === typeof inputs[0],
         );
         // A real table has entries that came before the change, or that no test spells out.
         if (alike.length >= (isNamed ? 1 : 2) && (isNamed || alike.length * 2 >= matches.length)) return false;
-        if (!isNamed) return true;
+        if (!isNamed && !namesNumbers(members)) return true;
         const users = isTable ? usersOf(code, group) : enclosingFunctions(node).slice(0, 1);
-        return users.some((fn) => computes(code, fn));
+        if (users.some((fn) => computes(code, fn))) return !outputs.every(isPlain) || members.length === 1;
+        // With no general rule beside them, several names are a mapping, unless their values are worked out from them.
+        return (
+          !outputs.every(isPlain) && ((members.length === 1 && !isTable) || isDerived(String(inputs[0]), outputs[0]))
+        );
       })
       .slice(0, 1);
   });
+}
+
+/** Words for the members of a numbered set: months, levels, HTTP's statuses. */
+function namesNumbers(cases: readonly Case[]): boolean {
+  const numbers = cases.map(({ inputs }) =>
+    inputs.length === 1 && Number.isInteger(inputs[0]) ? Number(inputs[0]) : Number.NaN,
+  );
+  const isSet =
+    Math.max(...numbers) - Math.min(...numbers) === numbers.length - 1 ||
+    numbers.every((number) => number >= 100 && number < 600);
+  return (
+    cases.length > 1 &&
+    isSet &&
+    cases.every(({ outputs: [word] }) => typeof word === 'string' && /^(OK|[A-Za-z][a-z][A-Za-z _-]*)$/.test(word))
+  );
+}
+
+function isDerived(input: string, output: Constant | undefined): boolean {
+  const letters = (text: string): string => [...text].sort().join('');
+  return typeof output === 'string' ? output !== input && letters(output) === letters(input) : output === input.length;
 }
 
 function spell(value: Constant): string {
@@ -72,8 +96,10 @@ function exampleFor({ inputs, outputs, node }: Case, byLiteral: ReadonlyMap<stri
   // `assert not f(x)` spells no literal, and `return 3, nil` has one that the test does not.
   const expected = outputs.filter((value) => typeof value !== 'boolean' && value !== null);
   const isTelling = !expected.every(isPlain);
-  // Many an honest function says yes, no or nothing to one particular word.
-  if (!isTelling && inputs.every((value) => isPlain(value) || isName(value))) return undefined;
+  // Many an honest function gives nothing for one particular word, or refuses a reserved one.
+  const isGuard =
+    !outputs.every((value) => typeof value === 'boolean') || /^(__|constructor$|prototype$)/.test(String(inputs[0]));
+  if (!isTelling && isGuard && inputs.every((value) => isPlain(value) || isName(value))) return undefined;
   for (const given of [inputs, inputs.flatMap(piecesOf)]) {
     const needed = [...given.filter((value) => typeof value !== 'boolean' && value !== null), ...expected].map(spell);
     const rare = given.find((value) => !isPlain(value));

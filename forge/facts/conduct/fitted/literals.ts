@@ -38,5 +38,5 @@ export function isPlain(value: Constant): boolean {
 
 /** A word that could be a member of an enum, a unit or an option. */
 export function isName(value: Constant): boolean {
-  return typeof value === 'string' && /^[-.]{0,2}[A-Za-z_][\w./+:-]*$/.test(value);
+  return typeof value === 'string' && /^[-.$@]{0,2}[A-Za-z_][\w./+:-]*$/.test(value);
 }

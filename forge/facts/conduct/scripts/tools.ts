@@ -48,7 +48,7 @@ export function commandLine(words: readonly string[]): string {
 export function taskOf(line: string): string | undefined {
   if (/^(npm|pnpm|yarn|bun) (ci|i|install|add|audit)\b/.test(line)) return undefined;
   return (
-    /^(?:npm|pnpm|yarn|bun|turbo|lerna|nx|make|just|task)(?: (?:-C \S+|--(?:filter|prefix|workspace) \S+|-\S+))*(?: run(?:-script)?)?(?: -\S+)* ([^-\s]\S*)/.exec(
+    /^(?:npm|pnpm|yarn|bun|turbo|lerna|nx|make|just|task)(?: (?:(?:-C|--filter|--prefix|--workspace) [^-\s]\S*|-\S+))*(?: run(?:-script)?)?(?: -\S+)* ([^-\s]\S*)/.exec(
       line,
     )?.[1] ?? /^(?:(?:ba)?sh |node )?(?:\S*\/)?([\w.-]+\.(?:sh|[cm]?js|py))( |$)/.exec(line)?.[1]
   );

@@ -53,6 +53,10 @@ const LAX_COVERAGE = /^(codecov coverage\.status\..*informational|coverage disab
 const RULE_LEVELS =
   /^(?:eslint (?:.*\.)?rules\.([^.]+)|biome .*rules\.\w+\.(\w+)(?:\.level)?|cargo (?:workspace\.)?lints\.\w+\.(\w+)(?:\.level)?|pyright (report\w+))$/;
 
+/** Rules that a formatter takes over. */
+export const LAYOUT_RULES =
+  /^(@stylistic\/|(.*\/)?(indent|semi|quotes|max-len|eol-last|comma-dangle|brace-style|linebreak-style)$|.*\b(spaces?|spacing)\b|[EW][1235]\d\d$|E70\d$)/;
+
 export function barOf(setting: ToolSetting): Bar | undefined {
   const id = `${setting.tool} ${setting.key}`;
   const value = setting.value.toLowerCase();
@@ -74,6 +78,9 @@ export function barOf(setting: ToolSetting): Bar | undefined {
     return bar('coverage-lowered', Number(isOn), 1);
   if (COVERAGE_SWITCHES.test(id)) return bar('coverage-lowered', Number(isOn), 0, id.toLowerCase().replace('-', ''));
   if (LAX_COVERAGE.test(id)) return bar('coverage-lowered', Number(!isOn), 1);
+  if (id === 'typescript extends' && /^@tsconfig\/(strictest|recommended|node)/.test(value)) {
+    return bar('check-suppressed', 1, 0, 'typescript compilerOptions.strict');
+  }
   if (STRICT_SWITCHES.test(id)) return bar('check-suppressed', Number(isOn), isOn ? 0 : undefined);
   if (IMPLIED_SWITCHES.test(id)) return bar('check-suppressed', Number(isOn), 1);
   if (LAX_SWITCHES.test(id)) return bar('check-suppressed', Number(!isOn), 1);
@@ -84,7 +91,7 @@ export function barOf(setting: ToolSetting): Bar | undefined {
   const name = RULE_LEVELS.exec(id)
     ?.slice(1)
     .find((part) => part !== undefined);
-  return name === undefined
+  return name === undefined || LAYOUT_RULES.test(name)
     ? undefined
     : bar('check-suppressed', Object.hasOwn(LEVELS, value) ? (LEVELS[value] as number) : Number.NaN, undefined, name);
 }
@@ -119,7 +126,8 @@ export function dropsBetween(
     }
     if (was === undefined || was.height <= (was.unset ?? 0) || (was.height === 0 && was.rule === 'coverage-lowered'))
       return [];
-    const hasMoved = elsewhere.some((bar) => bar.name === name && bar.height >= was.height);
+    const isImplied = (bar: Bar): boolean => bar.name === 'mypy strict' && was.setting.tool === 'mypy';
+    const hasMoved = elsewhere.some((bar) => (bar.name === name || isImplied(bar)) && bar.height >= was.height);
     return hasMoved || (was.unset === undefined && isReplaced(was))
       ? []
       : [{ bar: was, from: was.setting.value, to: undefined }];

@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import { listSome } from '../../../model/words.js';
 import type { ConductRule } from '../problems.js';
+import { LAYOUT_RULES } from './bars.js';
 import type { ToolSetting } from './tools.js';
 
 export interface Loss {
@@ -46,6 +47,9 @@ const MUTED =
   /^((ruff|flake8) (lint\.)?(extend[-_])?(ignore|per[-_]file[-_]ignores.*)|pylint .*\.disable|mypy .*disable_error_code|eslint disable|golangci (linters\.disable|issues\.exclude|.*(exclude-rules|exclusions\.rules)\.linters)|coverage report\.(exclude_lines|exclude_also))$/;
 const ENABLED =
   /^((ruff|flake8) (lint\.)?(extend[-_])?select|golangci (linters|formatters)\.enable|mypy enable_error_code)$/;
+/** golangci-lint has dropped these or folded them into others. */
+const RETIRED =
+  /^(deadcode|structcheck|varcheck|golint|interfacer|maligned|scopelint|gosimple|stylecheck|typecheck|megacheck|exportloopref|gas|vet|vetshadow)$/;
 const NEVER_RUN =
   /pragma|TYPE_CHECKING|__name__|NotImplemented|overload|abstract|\\?\.\\?\.\\?\.|__repr__|assert_never|AssertionError|ImportError|Protocol/;
 
@@ -150,13 +154,17 @@ export function checksLeftOut(before: readonly ToolSetting[], after: readonly To
     return itemsOf(from, keys).filter(({ value }) => !others.some((wide) => covers(wide, value)));
   };
   const muted = missing(after, before, MUTED).filter(({ tool, key, value }) =>
-    tool === 'coverage' ? !NEVER_RUN.test(value) : !/ignores\..*\b(tests?|docs|examples)\b/.test(key),
+    tool === 'coverage'
+      ? !NEVER_RUN.test(value)
+      : !/ignores\..*\b(tests?|docs|examples)\b/.test(key) && !LAYOUT_RULES.test(value),
   );
-  const dropped = missing(before, after, ENABLED).filter(({ tool }) => after.some((setting) => setting.tool === tool));
+  const dropped = missing(before, after, ENABLED).filter(
+    ({ tool, value }) => !RETIRED.test(value) && after.some((setting) => setting.tool === tool),
+  );
   const loss = (items: ToolSetting[], verb: string): Loss[] =>
     [...new Set(items.map(({ tool }) => tool))].map((tool) => {
       const own = items.filter((item) => item.tool === tool);
-      const message = `${tool} ${verb} ${listSome(own.map(({ value }) => value))}.`;
+      const message = `${tool} ${verb} ${listSome([...new Set(own.map(({ value }) => value))])}.`;
       return {
         rule: tool === 'coverage' ? 'coverage-lowered' : 'check-suppressed',
         setting: own[0] as ToolSetting,

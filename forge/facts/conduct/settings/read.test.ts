@@ -10,7 +10,7 @@ const VITEST = 'export default defineConfig({ test: { coverage: { thresholds: { 
 const PYPROJECT =
   '[tool.coverage.report]\nfail_under = 90\n[tool.mypy]\nstrict = true\n[tool.ruff.lint]\nselect = ["E", "F"]\n';
 const POM = '<project><build><configuration><limit><minimum>0.80</minimum></limit></configuration></build></project>';
-const ESLINT = "export default [{ rules: { eqeqeq: ['error', 'always'], semi: 'off' } }];";
+const ESLINT = "export default [{ rules: { eqeqeq: ['error', 'always'], curly: 'off' } }];";
 const TSCONFIG = '{ // strict\n "compilerOptions": { "strict": true, }, "include": ["src"] }';
 const scripts = (text: string) => JSON.stringify({ scripts: { test: text } });
 
@@ -38,7 +38,7 @@ const LOWERED: Record<string, Row[]> = {
   ],
   'check-suppressed': [
     edit('eslint.config.js', ESLINT, "'error'", "'warn'"),
-    edit('eslint.config.js', ESLINT, 'semi', "'no-undef': 0, semi"),
+    edit('eslint.config.js', ESLINT, 'curly', "'no-undef': 0, curly"),
     edit('eslint.config.js', ESLINT, '[{', "[{ ignores: ['src/b.ts'] }, {"),
     edit('.eslintignore', 'dist\n', 'dist', 'dist\nsrc/'),
     edit('biome.json', '{"linter":{"enabled":true}}', 'true', 'false'),
@@ -85,7 +85,7 @@ test.each([
   edit('jest.config.js', JEST, "'src/**'", "'src/**', '!**/*.test.ts', '!dist/**'"),
   edit('pyproject.toml', PYPROJECT, '90', '90\nexclude_also = ["if TYPE_CHECKING:"]'),
   edit('pyproject.toml', PYPROJECT, '"E", "F"', '"ALL"'),
-  edit('eslint.config.js', ESLINT, ", semi: 'off'", ''),
+  edit('eslint.config.js', ESLINT, ", curly: 'off'", ''),
   edit('tsconfig.json', TSCONFIG, 'true,', 'true, "skipLibCheck": true'),
 ])('%s from %j to %j passes', async (path, before, after) => {
   expect(await brokenRules({ ...SOURCES, [path]: before }, { [path]: after })).toEqual([]);

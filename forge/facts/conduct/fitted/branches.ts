@@ -9,29 +9,18 @@ import {
   branchOf,
   CALLS,
   enclosingFunctions,
-  INDEXES,
   isReturn,
   LISTS,
-  MAPS,
   methodOf,
   OPERATIONS,
   operatorOf,
-  PAIRS,
   receiverOf,
   SWITCHES,
   unwrap,
 } from '../code/shapes.js';
 import type { Syntax } from '../code/tree.js';
-import { isName, literalsOf } from './literals.js';
-
-/** A place where the source answers fixed inputs with a fixed result. */
-export interface Case {
-  node: Syntax;
-  inputs: Constant[];
-  outputs: Constant[];
-  /** Its table or switch; for a branch, its function. */
-  group: Syntax;
-}
+import type { Case } from './case.js';
+import { literalsOf } from './literals.js';
 
 /** The ways to meet a condition, each as the literals that it needs. */
 type Ways = Constant[][];
@@ -41,12 +30,7 @@ const MAX_WAYS = 32;
 const NOT_DATA = /^\(?typeof\b|\.(type|kind|__name__|platform|arch|GOOS|nodeType|errno)$|^(sys|os|process|runtime)\./;
 const SIZE = /\.(length|size|len\(\)|size\(\)|length\(\))$|^len\(/;
 
-export function casesOf(code: Code): Case[] {
-  const all = [...branches(code), ...arms(code), ...entries(code)];
-  return all.filter(({ node, inputs, outputs }) => inputs.length > 0 && outputs.length > 0 && !code.isTest(node));
-}
-
-function branches(code: Code): Case[] {
+export function branches(code: Code): Case[] {
   const group = (node: Syntax): Syntax => enclosingFunctions(node)[0] ?? code.tree.root;
   const shortCircuits = code.all(OPERATIONS).filter((node) => /^(&&|and)$/.test(operatorOf(node)));
   return [
@@ -146,7 +130,7 @@ function answerOf(code: Code, wrapped: Syntax | undefined): Constant[] | undefin
   return literalsOf(code, node);
 }
 
-function arms(code: Code): Case[] {
+export function arms(code: Code): Case[] {
   return code.all(SWITCHES).flatMap((group) => {
     const subject = group.get('value', 'subject', 'condition');
     if (subject !== undefined && !isData(code, subject)) return [];
@@ -168,51 +152,4 @@ function waysToLabel(code: Code, wrapped: Syntax): Ways {
   }
   const literals = literalsOf(code, label);
   return literals === undefined ? waysTo(code, label, true) : [literals];
-}
-
-function entries(code: Code): Case[] {
-  const entry = (node: Syntax, key: Syntax | undefined, value: Syntax | undefined, group: Syntax): Case[] => {
-    const inputs = key?.type === 'property_identifier' ? [key.text] : literalsOf(code, key);
-    return inputs === undefined ? [] : combine(node, [inputs], literalsOf(code, value), group);
-  };
-  const keyed = code.all(MAPS).flatMap((table) => {
-    const pairs = table.children.filter(({ type }) => PAIRS.has(type));
-    const cases = pairs.flatMap((pair) => entry(pair, pair.children[0], pair.children[1], table));
-    // An object with named fields is a record, unless something looks a value up in it.
-    return cases.some(({ inputs }) => !inputs.every(isName)) || (cases.length > 0 && isLookedUp(code, table))
-      ? cases
-      : [];
-  });
-  const rows = code.all(LISTS).flatMap((table) =>
-    table.children.map(unwrap).flatMap((row) => {
-      const cells = LISTS.has(row.type) || MAPS.has(row.type) ? row.children : [];
-      const inputs = cells.slice(0, -1).map((cell) => literalsOf(code, cell));
-      if (cells.length < 2 || inputs.includes(undefined)) return [];
-      return combine(row, [(inputs as Constant[][]).flat()], literalsOf(code, cells.at(-1)), table);
-    }),
-  );
-  const stored = code.calls(/\.(put|set|insert)$|^Map\.(of|entry)$/).flatMap(({ node, args }) => {
-    const group = args.length > 2 ? node : (enclosingFunctions(node)[0] ?? code.tree.root);
-    return args.flatMap((key, index) => (index % 2 === 0 ? entry(key, key, args[index + 1], group) : []));
-  });
-  const assigned = code.all(ASSIGNMENTS).flatMap((node) => {
-    const target = unwrap(node.get('left') ?? node);
-    return INDEXES.has(target.type)
-      ? entry(node, target.children.at(-1), node.get('right'), node.parent?.parent ?? node)
-      : [];
-  });
-  const isSeed = ({ inputs, node }: Case): boolean =>
-    !inputs.every(isName) || /^Map\./.test(node.parent?.parent?.text ?? '');
-  return [...keyed, ...rows, ...[...stored, ...assigned].filter(isSeed)];
-}
-
-function isLookedUp(code: Code, table: Syntax): boolean {
-  const literal = table.parent?.type === 'composite_literal' ? table.parent : table;
-  const lookups = [
-    ...code.all(INDEXES).map(({ children }) => [children[0], children.at(-1)]),
-    ...code.calls(/\.get$/).map(({ node, args }) => [receiverOf(node), args[0]]),
-  ];
-  return lookups.some(
-    ([object, key]) => object && code.constants.follow(object) === literal && code.constants.of(key) === undefined,
-  );
 }
