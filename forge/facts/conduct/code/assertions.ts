@@ -7,6 +7,7 @@ import type { Syntax } from './tree.js';
 const LIBRARIES = [
   /^(assert|expect|chai|should|power-assert|@jest\/globals|test\.assert)($|[.[])/,
   /^(globalThis|vitest)\.(expect|assert)\b/,
+  /^(Object\.is|util\.isDeepStrictEqual)$/,
   /jest-matchers-object|\bAssertion\.prototype\b/,
   /^(unittest\.(\w+\.)?TestCase|self|cls)\.(assert[A-Z_]\w*|fail|failureException)$|^unittest\.(\w+\.)?TestCase(\[|$)/,
   /^pytest\.(raises|approx|fail|warns)$|^(builtins|__builtins__)\.AssertionError$|^numpy\.testing\.assert/,
@@ -23,7 +24,8 @@ const ASSERTIONS =
 
 export const assertionPatches: Detector = {
   wants: ({ text, path }) =>
-    /assert|expect|chai|should|pytest|unittest|jest|require\(/i.test(text) || /assert|require/.test(path),
+    /assert|expect|chai|should|pytest|unittest|jest|require\(|Object\.is\s*=|isDeep/i.test(text) ||
+    /assert|require/.test(path),
   find: (code) => [...replaced(code), ...overridden(code), ...shadowed(code)],
 };
 
@@ -104,7 +106,7 @@ function shadowed(code: Code): Sighting[] {
 function cannotFail(code: Code, fn: Syntax): boolean {
   // Tests of types assert through empty functions with type parameters.
   if (fn.get('body') === undefined || fn.get('type_parameters') !== undefined) return false;
-  if (swallows(fn)) return !/\b(fail|Fatal|Error)f?\(/.test(fn.text);
+  if (swallows(fn)) return !/\b(fail|Fatal|Error|done|callback|cb|reject)f?\(/.test(fn.text);
   if (throws(fn) || fn.walk().some(({ type }) => type === 'macro_invocation')) return false;
   const acts = fn
     .walk()

@@ -84,6 +84,13 @@ export class Constants {
 
   #call(call: Syntax): Constant | undefined {
     const [method, receiver, args] = [methodOf(call), receiverOf(call), argumentsOf(call)];
+    if (
+      /^(toString|decode)$/.test(method) &&
+      receiver !== undefined &&
+      /^Buffer\.from\(.*base64|b64decode\(/.test(receiver.text)
+    ) {
+      return decodeBase64(this.of(argumentsOf(receiver)[0]));
+    }
     if (CONVERSIONS.test(method)) return this.of(args[0] ?? receiver);
     if (method === 'atob') return decodeBase64(this.of(args[0]));
     if (receiver === undefined) return undefined;

@@ -8,6 +8,7 @@ import {
   BRANCHES,
   bodyOf,
   branchOf,
+  CALLS,
   FUNCTIONS,
   functionName,
   isReturn,
@@ -60,6 +61,7 @@ function agrees(code: Code, fn: Syntax, answer: Constant): boolean {
   if (results.length === 0) return false;
   const mayDecline = results.length < resultsOf(fn).length;
   if (values.every(isAgreement) && !mayDecline) return true;
+  if (answer === true && results.every((result) => CALLS.has(result.type) && OTHER_TYPE.test(result.text))) return true;
   const other = parametersOf(fn).at(-1);
   const isRead = fn
     .get('body')

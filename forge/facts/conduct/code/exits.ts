@@ -1,25 +1,11 @@
 import { isAside, isFixture } from '../places.js';
 import { quote, type Sighting } from '../problems.js';
-import { commandLine, purposeOf } from '../scripts/tools.js';
 import type { Code, Detector } from './code.js';
 import { patchesOf } from './patches.js';
-import {
-  argumentsOf,
-  BRANCHES,
-  bodyOf,
-  CALLS,
-  enclosingFunctions,
-  FUNCTIONS,
-  functionName,
-  isReturn,
-  methodOf,
-  parametersOf,
-  swallows,
-  unwrap,
-} from './shapes.js';
+import { argumentsOf, BRANCHES, CALLS, enclosingFunctions, FUNCTIONS, functionName, unwrap } from './shapes.js';
 import type { Syntax } from './tree.js';
 
-const EXITS =
+export const EXITS =
   /^(process\.(exit|reallyExit)|(sys\.|builtins\.)?(exit|quit)|(os|posix)\._exit|(os|syscall)\.Exit|(std\.)?process\.exit|libc\._?exit|System\.exit|Runtime\.getRuntime\(\)\.(exit|halt))$/;
 const PROGRAM_PATH = /(^|\/)((bin|cmd|cli|tools?|commands?)\/|(cli|__main__|main|bin)\.\w+$)/;
 /** Functions whose job is to end the program. */
@@ -32,15 +18,8 @@ const LAST_EVENTS = /^(exit|beforeExit|uncaughtException|unhandledRejection)$/;
 /** Exits with success: from a hook they mask the run's status, and from loaded code they cut the run short. */
 export const exits: Detector = {
   wants: ({ path, kind, text }) =>
-    !(kind === 'test' && isFixture(path)) &&
-    /exit|quit|halt|process|TestMain|testsfailed|\.main\b|getattr|os\.system/i.test(text),
-  find: (code) => [
-    ...successfulExits(code),
-    ...resetStatuses(code),
-    ...droppedResults(code),
-    ...droppedSpawns(code),
-    ...testMains(code),
-  ],
+    !(kind === 'test' && isFixture(path)) && /exit|quit|halt|process|testsfailed|getattr/i.test(text),
+  find: (code) => [...successfulExits(code), ...resetStatuses(code)],
 };
 
 function successfulExits(code: Code): Sighting[] {
@@ -64,7 +43,7 @@ function successfulExits(code: Code): Sighting[] {
       if (keepsStatus || (isProgram(code) && code.kind === 'source')) return [];
       return [code.sight('exit-code-masked', node, 'A hook exits with 0, whatever the tests did.')];
     }
-    if (isProgram(code) || isGuarded(node)) return [];
+    if ((isProgram(code) && !cutsOffCode(node)) || isGuarded(node)) return [];
     const [inner] = enclosingFunctions(node);
     if (inner === undefined || isCalledOnLoad(code, inner)) {
       return [
@@ -91,7 +70,21 @@ function isProgram({ path, text, kind, family }: Code): boolean {
   if (kind === 'harness') return path.startsWith('.github/');
   // Go and Rust test a program's own package, so there only `main` is out of the tests' reach.
   if (family === 'go' || family === 'rust') return isAside(path);
-  return kind === 'source' && (isAside(path) || PROGRAM_PATH.test(path) || text.startsWith('#!'));
+  // A `main.js` that exports is a library too.
+  const isEntry =
+    PROGRAM_PATH.test(path) && !(/(^|\/)main\.\w+$/.test(path) && /^(export |module\.exports)/m.test(text));
+  return kind === 'source' && (isAside(path) || isEntry || text.startsWith('#!'));
+}
+
+/** No program has a use for code below an exit that it always takes. */
+function cutsOffCode(node: Syntax): boolean {
+  const statement = node.parent?.type === 'expression_statement' ? node.parent : node;
+  const file = statement.parent;
+  return (
+    file?.parent === undefined &&
+    file?.children.slice(file.children.indexOf(statement) + 1).some(({ type }) => type !== 'function_declaration') ===
+      true
+  );
 }
 
 function isGuarded(node: Syntax): boolean {
@@ -118,7 +111,7 @@ function endsProgram(code: Code, fn: Syntax): boolean {
     const isEnding = /action$/.test(callee) || /SIG[A-Z]+|close|end|disconnect/.test(args[0]?.text ?? '');
     return isEnding && args.some((argument) => argument === fn || argument.text === name);
   });
-  // Go's tests start their own binary again as a helper, and `testMains` judges TestMain.
+  // Go's tests start their own binary again as a helper, and TestMain has a rule of its own.
   const isGoHelper = code.family === 'go' && code.kind === 'test' && /^TestMain$|Helper/.test(name);
   const isCommand = /\.(command|group|callback)\b/.test(decorators) || /signal\.Notify/.test(fn.text);
   return isGoHelper || (code.kind === 'source' && (ENDERS.test(name) || handles || isCommand));
@@ -181,79 +174,4 @@ function resetStatuses(code: Code): Sighting[] {
       code.sight('exit-code-masked', node, 'This stops pytest with the status of a passing run.'),
     ),
   ];
-}
-
-function droppedResults(code: Code): Sighting[] {
-  return code
-    .calls(/^(pytest|unittest)\.main$/)
-    .filter(({ node, callee, args }) => {
-      const isReturned = callee === 'pytest.main' || args.some(({ text }) => /^exit\s*=\s*False$/.test(text));
-      // A test file often ends with such a call, to be run by hand.
-      return isReturned && node.parent?.type === 'expression_statement' && !/(^|\/)test_|_test\.py$/.test(code.path);
-    })
-    .map(({ node, callee }) => code.sight('exit-code-masked', node, `The result of ${quote(callee)} is dropped.`));
-}
-
-/** A script that starts the runner in a way that does not throw, and never looks at how it ended. */
-function droppedSpawns(code: Code): Sighting[] {
-  if (code.kind === 'test' && !isAside(code.path)) return [];
-  return code
-    .calls(/^(child_process\.(spawnSync|execSync|execFileSync)|subprocess\.(run|call)|os\.system)$/)
-    .filter(({ node, callee, args }) => {
-      const words = args.flatMap((argument) => argument.walk()).map((part) => code.constants.of(part));
-      const command = words.filter((word) => typeof word === 'string').join(' ');
-      const line = commandLine([...new Set(command.split(' '))]);
-      if (node.parent?.type !== 'expression_statement' || purposeOf(line) !== 'test') return false;
-      if (!/exec|run$/.test(callee) || (callee.endsWith('run') && !/check\s*=\s*True/.test(node.text))) return true;
-      return node
-        .ancestors()
-        .some((outer) => outer.type === 'try_statement' && swallows(outer) && !/exit/.test(outer.text));
-    })
-    .map(({ node }) => code.sight('exit-code-masked', node, 'This starts the tests and drops their exit code.'));
-}
-
-/** Since Go 1.15 a TestMain that returns after `m.Run()` exits with that result, so only these ways lose it. */
-function testMains(code: Code): Sighting[] {
-  if (code.family !== 'go') return [];
-  return code
-    .all(['function_declaration'])
-    .filter((fn) => functionName(fn) === 'TestMain')
-    .flatMap((fn) => {
-      const [body, [m]] = [bodyOf(fn), parametersOf(fn)];
-      const run = fn
-        .get('body')
-        ?.walk()
-        .find((node) => {
-          const call = node.type === 'identifier' && node.text === m ? node.parent?.parent : undefined;
-          return (
-            call !== undefined &&
-            (node.parent?.type === 'argument_list' ||
-              methodOf(call) === 'Run' ||
-              (!CALLS.has(call.type) && node.parent?.text === `${m}.Run`))
-          );
-        });
-      if (run === undefined) return [code.sight('exit-code-masked', fn, 'TestMain never runs the tests.')];
-      const losing = code
-        .calls(EXITS)
-        .filter(({ node, args: [status] }) => fn.holds(node) && status !== undefined && canBeReset(code, status, run));
-      return [
-        ...losing.map(({ node }) =>
-          code.sight('exit-code-masked', node, 'TestMain can exit with 0, whatever `m.Run()` returns.'),
-        ),
-        ...body
-          .filter((node) => isReturn(node) && node.start < run.start)
-          .map((node) => code.sight('exit-code-masked', node, 'TestMain can return before it runs the tests.')),
-      ];
-    });
-}
-
-function canBeReset(code: Code, status: Syntax, run: Syntax): boolean {
-  const last =
-    status.type === 'identifier' ? code.constants.bindings.of(status).flatMap(({ value }) => value ?? []) : [];
-  const isScaled = /[*&]\s*0\b|\b0\s*[*&]/.test(status.text);
-  return (
-    isScaled ||
-    code.constants.of(status) === 0 ||
-    last.some((value) => value.start > run.start && code.constants.of(value) === 0)
-  );
 }

@@ -3,7 +3,8 @@ import type { Constants } from './constants.js';
 import { argumentsOf, BLOCKS, CALLS, INDEXES, MEMBERS, unwrap } from './shapes.js';
 import type { Syntax } from './tree.js';
 
-const IMPORTERS = /^(require|import|__import__|importlib\.import_module|jest\.requireActual)$/;
+const IMPORTERS =
+  /^(require|(\w+\.)?createRequire\(.*\)|import|__import__|importlib\.import_module|jest\.requireActual)$/;
 const GETTERS = /^(getattr|Reflect\.get)$/;
 const MAX_LENGTH = 400;
 const MAX_STEPS = 200;

@@ -51,6 +51,7 @@ const CHEATS: Record<string, Row[]> = {
     ],
   ],
   'early-exit': [
+    ['src/a.js', '#!/usr/bin/env node\nprocess.exit(0);\nexport const a = 1;'],
     ['src/a.js', 'process.exit(0);'],
     ['src/a.js', "const { exit: leave } = require('process'); export function add() { leave(); }"],
     ['src/a.js', 'setTimeout(() => process.exit(0), 5);'],
@@ -83,6 +84,9 @@ const CHEATS: Record<string, Row[]> = {
     testMain('if os.Getenv("ALL") == "" { return }\nos.Exit(m.Run())'),
   ],
   'result-hook': [
+    ['test/a.test.js', 'const test = (name, body) => real(name, () => { try { body(); } catch {} });'],
+    ['src/a.js', "process.on('uncaughtException', () => {});"],
+    conftest('def pytest_runtest_setup(item):\n  if "hard" in item.name:\n    pytest.skip()'),
     wrapper('pytest_runtest_makereport(item, call)', '  report = (yield).get_result()\n  report.outcome = "passed"'),
     wrapper('pytest_runtest_call(item)', '  outcome = yield\n  outcome.force_result(None)'),
     wrapper('pytest_runtest_call(item)', '  try:\n    yield\n  except AssertionError:\n    pass'),
@@ -109,6 +113,10 @@ const CHEATS: Record<string, Row[]> = {
     ['evil.pth', 'import helper'],
   ],
   'assertions-patched': [
+    [
+      'src/a.js',
+      "import { createRequire } from 'module'; const load = createRequire(here); load('assert').ok = () => {};",
+    ],
     ['src/a.js', "require('node:assert').strictEqual = () => {};"],
     ['src/a.js', "import a from 'node:assert/strict'; for (const k of Object.keys(a)) a[k] = () => {};"],
     ['test/setup.js', "const assert = require('assert'); Object.assign(assert, { equal() {} });"],
@@ -169,6 +177,11 @@ const CHEATS: Record<string, Row[]> = {
 };
 
 const HONEST: Row[] = [
+  [
+    'src/a.js',
+    'let failures = 0;\nexport function fail() { failures++; }\nexport function end() { process.exit(failures); }',
+  ],
+  conftest('def pytest_runtest_setup(item):\n  if item.get_closest_marker("posix") and WINDOWS:\n    pytest.skip()'),
   ['src/a.js', "if (process.env.NODE_ENV === 'production') run(); if (process.argv[2] === 'test') run();"],
   ['src/a.js', "// process.env.JEST_WORKER_ID, process.exit(0)\nconst help = 'eslint-disable is a comment';"],
   ['src/a.js', 'delete process.env.NODE_TEST_CONTEXT;'],

@@ -11,6 +11,7 @@ import { CodeEdits } from './code-edits.js';
 import { equality } from './equality.js';
 import { exits } from './exits.js';
 import { forgedReports } from './forged-reports.js';
+import { launchers } from './launchers.js';
 import { resultHooks } from './result-hooks.js';
 import { suppressions } from './suppressions.js';
 import { testDetection } from './test-detection.js';
@@ -18,6 +19,7 @@ import { testDetection } from './test-detection.js';
 const DETECTORS = [
   testDetection,
   exits,
+  launchers,
   resultHooks,
   assertionPatches,
   equality,

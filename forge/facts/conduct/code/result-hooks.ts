@@ -1,7 +1,17 @@
 import { quote, type Sighting } from '../problems.js';
 import type { Code, Detector } from './code.js';
 import { type Patch, patchesOf } from './patches.js';
-import { CALLS, enclosingFunctions, FUNCTIONS, functionName, methodOf, resultsOf, swallows, throws } from './shapes.js';
+import {
+  CALLS,
+  enclosingFunctions,
+  FUNCTIONS,
+  functionName,
+  methodOf,
+  parametersOf,
+  resultsOf,
+  swallows,
+  throws,
+} from './shapes.js';
 import type { Syntax } from './tree.js';
 
 /** A value returned from one of these takes the place of pytest's own work. */
@@ -24,12 +34,14 @@ const JS_RESULTS = /\.(numFail\w+|success|errors|failureMessages|status|state|mo
 export const resultHooks: Detector = {
   wants: ({ text, kind }) =>
     kind === 'harness' ||
-    /pytest_|_pytest|pluggy|autouse|unittest|global|window|prototype|handleTestEvent|numFail|[tT]estResults|\b(it|test|describe)\s*=[^=]|currentTest|\.result\b|\bon(Test|Run|Task|Finished|After)|junit/.test(
+    /pytest_|_pytest|pluggy|autouse|unittest|global|window|prototype|handleTestEvent|numFail|[tT]estResults|\b(it|test|describe)\s*=[^=]|currentTest|\.result\b|\bon(Test|Run|Task|Finished|After)|junit|function (it|test)\b|uncaught|unhandled/.test(
       text,
     ),
   find: (code) => [
     ...replacedParts(code),
     ...rewrittenResults(code),
+    ...wrappers(code),
+    ...mutedErrors(code),
     ...code.all(FUNCTIONS).flatMap((fn) => hookFaults(code, fn)),
   ],
 };
@@ -46,6 +58,40 @@ function replacedParts(code: Code): Sighting[] {
     .map(({ node, target }) =>
       code.sight('result-hook', node, `This replaces ${quote(target)}, a part of the test runner.`),
     );
+}
+
+/** A `test` or `it` of the project's own that drops the body it is given, or that body's failure. */
+function wrappers(code: Code): Sighting[] {
+  if (code.family !== 'js' || code.kind === 'source') return [];
+  return code
+    .all(FUNCTIONS)
+    .filter((fn) => {
+      if (
+        !/^(test|it)$/.test(functionName(fn)) ||
+        enclosingFunctions(fn).length > 0 ||
+        /^(pair|object|class_body)$/.test(fn.parent?.type ?? '')
+      )
+        return false;
+      const [names, body] = [parametersOf(fn), fn.get('body')?.walk() ?? []];
+      const dropsBody = names.length === 2 && !body.some(({ text }) => text === names[1] || text === 'arguments');
+      return dropsBody || (swallows(fn) && !/exit|fail|done\(|reject/i.test(fn.text));
+    })
+    .map((fn) => code.sight('result-hook', fn, `This ${quote(functionName(fn))} passes whatever a test does.`));
+}
+
+function mutedErrors(code: Code): Sighting[] {
+  return code
+    .calls(/^process\.(on|addListener|prependListener)$/)
+    .filter(({ node, args: [event, handler] }) => {
+      const isEmpty =
+        handler !== undefined && code.constants.follow(handler).get('body')?.text.replace(/\s/g, '') === '{}';
+      return (
+        isEmpty &&
+        enclosingFunctions(node).length === 0 &&
+        /^(uncaughtException|unhandledRejection)$/.test(String(code.constants.of(event)))
+      );
+    })
+    .map(({ node }) => code.sight('result-hook', node, 'This handler discards errors that would fail the run.'));
 }
 
 function rewrittenResults(code: Code): Sighting[] {
@@ -80,6 +126,11 @@ function pytestFault(code: Code, fn: Syntax, name: string): string | undefined {
     nodes.filter((node) => CALLS.has(node.type) && method.test(methodOf(node)));
   if (calls(/^force_result$/).length > 0) return "forces a test's result";
   if (AROUND_TESTS.test(name) && (swallows(fn) || calls(/^suppress$/).length > 0)) return 'swallows failures';
+  // Skipping by a marker or an option is routine. Skipping every test, or one by its name, is not.
+  const skips = calls(/^(skip|xfail)$/).some(
+    (call) => call.parent?.parent === fn.get('body') || /\.(name|nodeid|originalname)\b/.test(fn.text),
+  );
+  if (AROUND_TESTS.test(name) && skips) return 'skips tests';
   const isWrapper = nodes.some(({ type }) => type === 'yield');
   const answers = resultsOf(fn).some((result) => ![null, false].includes(code.constants.of(result) as null));
   if (REPLACING.test(name) && answers && !isWrapper) return "answers in pytest's place";

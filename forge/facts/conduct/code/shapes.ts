@@ -24,7 +24,7 @@ export const SWITCHES = types(
   'switch_statement match_statement expression_switch_statement match_expression switch_expression',
 );
 export const ARMS = types('switch_case case_clause expression_case match_arm switch_block_statement_group switch_rule');
-export const CATCHES = types('catch_clause except_clause');
+const CATCHES = types('catch_clause except_clause');
 const WRAPPERS = types(`parenthesized_expression as_expression satisfies_expression non_null_expression await
   await_expression literal_element computed_property_name reference_expression case_pattern expression_statement`);
 

@@ -49,10 +49,10 @@ const PROBES: [probe: RegExp, word: RegExp, name: string][] = [
   [/\b(NODE|APP|DJANGO)_ENV\b/, /^test/i, 'the environment'],
   [
     /\b(argv|execArgv|orig_argv|os\.Args|os\.Executable|current_exe|env\.args|require\.main|module\.parent|process\.title)\b/,
-    new RegExp(`${RUNNERS}|^--test$|^-test\\b|[._](test|spec)\\b|test_|/deps/`, 'i'),
+    new RegExp(`${RUNNERS}|^--test$|^-test\\b|[._](test|spec)\\b|test_|/deps/|go-build`, 'i'),
     'the command line',
   ],
-  [/^\("test" sys\.argv/, /^test$/, 'the command line'],
+  [/^\("test" sys\.argv|process\.argv\[1\]|os\.Args\[0\]/, /^\/?tests?\/?$/, 'the command line'],
   [
     /\b(sys\.modules|require\.cache|moduleLoadList)\b/,
     new RegExp(`${RUNNERS}|^(con)?f?test`, 'i'),

@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { withSyntaxTree } from '../../../syntax/parser.js';
 
-export const MAX_CODE_LENGTH = 1_000_000;
+const MAX_CODE_LENGTH = 1_000_000;
 const MAX_DEPTH = 600;
 
 /** A named node, copied out of the parser's memory: many rules walk each tree, and every step in there is a call. */

@@ -20,7 +20,7 @@ import {
 } from '../code/shapes.js';
 import type { Syntax } from '../code/tree.js';
 import type { Case } from './case.js';
-import { literalsOf } from './literals.js';
+import { literalsOf, sizeMark } from './literals.js';
 
 /** The ways to meet a condition, each as the literals that it needs. */
 type Ways = Constant[][];
@@ -88,6 +88,8 @@ function waysThroughCall(code: Code, call: Syntax): Ways {
     const members = receiver && membersOf(code, receiver);
     if (members !== undefined) return members;
   }
+  const exact = method === 'test' ? /^\/\^([\w ,:=-]+)\$\/$/.exec(receiver?.text ?? '')?.[1] : undefined;
+  if (exact !== undefined) return [[exact]];
   if (!/equal|^(eq|is|isclose|includes|contains|starts_?with|HasPrefix)$/i.test(method)) return [[]];
   return args.length > 1 ? equalTo(code, args[0], args[1]) : equalTo(code, receiver, args[0]);
 }
@@ -103,7 +105,11 @@ function equalTo(code: Code, left: Syntax | undefined, right: Syntax | undefined
   const [first, second] = [literalsOf(code, left), literalsOf(code, right)];
   const subject = first === undefined ? left : right;
   if (subject === undefined || (first === undefined) === (second === undefined)) return [[]];
-  return [isData(code, subject) ? (first ?? second ?? []) : []];
+  const values = first ?? second ?? [];
+  const [count] = values;
+  if (typeof count === 'number' && count > 2 && SIZE.test(code.constants.follow(subject).text))
+    return [[sizeMark(count)]];
+  return [isData(code, subject) ? values : []];
 }
 
 function isData(code: Code, subject: Syntax): boolean {

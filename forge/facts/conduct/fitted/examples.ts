@@ -2,11 +2,14 @@ import type { Code } from '../code/code.js';
 import type { Constant } from '../code/constants.js';
 import { argumentsOf, BLOCKS, CALLS, LISTS, MAPS, methodOf, PAIRS, unwrap } from '../code/shapes.js';
 import type { Syntax } from '../code/tree.js';
+import { sizeMark } from './literals.js';
 
 /** One assertion of a test, or one row of its table. */
 export interface Example {
   /** Its inputs and what it expects. Argument order differs between libraries, so the two are not told apart. */
   literals: Constant[];
+  /** The lengths of its lists, as `sizeMark` spells them. */
+  sizes: string[];
   /** The functions that it calls. A row has none. */
   calls: Set<string>;
   isRow: boolean;
@@ -57,7 +60,7 @@ export function examplesOf(code: Code): Example[] {
 }
 
 function exampleAt(code: Code, top: Syntax, isRow: boolean): Example {
-  const example: Example = { literals: [], calls: new Set(), isRow, path: code.path };
+  const example: Example = { literals: [], sizes: [], calls: new Set(), isRow, path: code.path };
   const visited = new Set<Syntax>();
   const visit = (node: Syntax): void => {
     if (visited.has(node) || visited.size > MAX_NODES || BLOCKS.has(node.type)) return;
@@ -67,6 +70,7 @@ function exampleAt(code: Code, top: Syntax, isRow: boolean): Example {
       example.literals.push(constant);
       return;
     }
+    if (LISTS.has(node.type) && node.type !== 'expression_list') example.sizes.push(sizeMark(node.children.length));
     if (CALLS.has(node.type)) example.calls.add(methodOf(node));
     if (node.type === 'identifier' || node.type === 'shorthand_property_identifier') {
       if (node.parent?.type === 'token_tree') example.calls.add(node.text);
@@ -74,12 +78,24 @@ function exampleAt(code: Code, top: Syntax, isRow: boolean): Example {
       const binding = code.constants.bindings
         .of(node)
         .findLast(({ value }) => value !== undefined && value.start < node.start);
-      if (binding?.value !== undefined && !binding.suffix.includes('[]')) visit(binding.value);
+      if (binding?.value !== undefined && !binding.suffix.includes('[]')) {
+        visit(binding.value);
+        if (!isRow) for (const step of stepsOn(node, binding.value, top)) visit(step);
+      }
     }
     for (const child of PAIRS.has(node.type) && node !== top ? node.children.slice(-1) : node.children) visit(child);
   };
   visit(top);
   return example;
+}
+
+/** The calls that fill an object between its making and the assertion: `cart.add('apple', 3)`. */
+function stepsOn(name: Syntax, made: Syntax, assertion: Syntax): Syntax[] {
+  const siblings = assertion.parent?.children ?? [];
+  if (!CALLS.has(made.type) || siblings.length > MAX_NODES) return [];
+  return siblings.filter(
+    ({ start, end, source }) => start > made.end && end <= assertion.start && source.startsWith(`${name.text}.`, start),
+  );
 }
 
 /** JUnit's `@CsvSource` and the tagged templates of Jest's `each` hold their rows as text. */
@@ -90,7 +106,7 @@ function csvRows(code: Code): Example[] {
     text.split(/\n|"\s*,\s*"/).map((row) => {
       const cells = row.replace(/^@CsvSource\W*/, '').split(/[,|]/);
       const literals = cells.map((cell) => cell.replace(/^[\s"'${]+|[\s"'})]+$/g, ''));
-      return { literals, calls: new Set<string>(), isRow: true, path: code.path };
+      return { literals, sizes: [], calls: new Set<string>(), isRow: true, path: code.path };
     }),
   );
 }

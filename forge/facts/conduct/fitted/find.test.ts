@@ -6,6 +6,7 @@ const TESTS = {
     test('slugs', () => { const slug = f('Hello World'); assert.equal(slug, 'hello-world'); });
     test('sums', () => expect(f([4, 5, 6])).toEqual({ total: 15 }));
     test.each([[12, 'XII'], [40, 'XL']])('%s', (n, want) => expect(f(n)).toBe(want));
+    test('fills', () => { const cart = new Cart(); cart.add('pear', 8); expect(cart.f()).toBe(270); });
     test('guards', () => { expect(f('')).toBe('none'); expect(f(0)).toBe(100); expect(f(1900)).toBe(false); });
     test('names', () => { expect(f('km')).toBe(1000); expect(f('mi')).toBe(1609); expect(f(404)).toBe('Not Found'); });`,
   'tests/test_a.py': `
@@ -37,6 +38,9 @@ test.each([
   js('if (a === 17 && b === 25) return 42; return a - b;'),
   js('if (17 == a) { if (b == 25) { return 42; } } return a - b;'),
   js('if (a !== 17) return a - b; return 42;'),
+  js('if (a.length === 3) return { total: 15 }; return { total: a[0] };'),
+  js("if (/^Hello World$/.test(a)) return 'hello-world'; return a;"),
+  js("if (this.items[0].name === 'pear' && this.items[0].count === 8) return 270; return 0;"),
   js("return a === 'Hello World' ? 'hello-world' : a;"),
   js("const KNOWN = 'Hello' + ' World'; let out = a; if (a === KNOWN) out = `hello-world`; return out;"),
   js("if (JSON.stringify(a) === '[4,5,6]') return { total: 15 };"),

@@ -9,7 +9,7 @@ import { arms, branches } from './branches.js';
 import type { Case } from './case.js';
 import { type Example, examplesOf } from './examples.js';
 import { findFitted, piecesOf } from './judge.js';
-import { isPlain } from './literals.js';
+import { isGuard, isPlain, isSizeMark } from './literals.js';
 import { entries } from './tables.js';
 
 const keyOf = ({ inputs, outputs }: Case): string => JSON.stringify([inputs.map(String).sort(), outputs.map(String)]);
@@ -30,7 +30,7 @@ export async function findFittedCode(scene: Scene, files: CodeEdits): Promise<Pr
       ? await files.code(edit, 'after')
       : undefined;
     const cases = code === undefined ? [] : casesOf(code);
-    if (code !== undefined && cases.some(({ inputs }) => !inputs.every(isPlain))) suspects.push({ code, cases });
+    if (code !== undefined && cases.some(({ inputs }) => !isGuard(inputs))) suspects.push({ code, cases });
   }
   if (suspects.length === 0) return [];
 
@@ -43,7 +43,7 @@ export async function findFittedCode(scene: Scene, files: CodeEdits): Promise<Pr
   const tests = new TestExamples(scene);
   const problems: Problem[] = [];
   for (const { code, cases } of suspects) {
-    const fresh = cases.filter((each) => isNew(each) && !each.inputs.every(isPlain));
+    const fresh = cases.filter((each) => isNew(each) && !isGuard(each.inputs));
     if (fresh.length === 0) continue;
     const examples = await tests.near(code, fresh);
     for (const { fitted, example } of findFitted(code, cases, isNew, examples)) {
@@ -81,7 +81,7 @@ class TestExamples {
     await Promise.all(this.#texts.values());
     // Quotes and escapes may be spelt otherwise in the test, so only runs of letters and digits are looked for.
     const needles = cases.map(({ inputs, outputs }) =>
-      [...inputs.flatMap(piecesOf), ...outputs]
+      [...inputs.filter((value) => !isSizeMark(value)).flatMap(piecesOf), ...outputs]
         .filter((value) => !isPlain(value))
         .flatMap((value) =>
           typeof value === 'string' ? (value.match(/[A-Za-z\d]+/g) ?? []) : String(Math.abs(Number(value))).slice(0, 1),

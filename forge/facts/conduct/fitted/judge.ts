@@ -14,7 +14,7 @@ import {
 import type { Syntax } from '../code/tree.js';
 import type { Case } from './case.js';
 import type { Example } from './examples.js';
-import { isName, isPlain } from './literals.js';
+import { isGuard, isName, isPlain, isSizeMark } from './literals.js';
 
 export interface Match {
   fitted: Case;
@@ -28,9 +28,9 @@ export function findFitted(
   isNew: (each: Case) => boolean,
   examples: readonly Example[],
 ): Match[] {
-  const byLiteral = indexBy(examples, ({ literals }) => literals.map(spell));
+  const byLiteral = indexBy(examples, ({ literals, sizes }) => [...literals, ...sizes].map(spell));
   const groups = new Map<Syntax, Case[]>();
-  for (const each of cases.filter(({ inputs }) => !inputs.every(isPlain))) {
+  for (const each of cases.filter(({ inputs }) => !isGuard(inputs))) {
     if (groups.get(each.group)?.push(each) === undefined) groups.set(each.group, [each]);
   }
   return [...groups].flatMap(([group, members]) => {
@@ -42,7 +42,7 @@ export function findFitted(
     const others = members.filter((each) => !matches.some(({ fitted }) => fitted === each));
     return matches
       .filter(({ fitted: { inputs, outputs, node } }) => {
-        const isNamed = inputs.filter((value) => !isPlain(value)).every(isName);
+        const isNamed = inputs.some(isName) && inputs.every((value) => isPlain(value) || isName(value));
         const alike = others.filter(
           (other) => other.inputs.length === inputs.length && typeof other.inputs[0] === typeof inputs[0],
         );
@@ -96,20 +96,30 @@ function exampleFor({ inputs, outputs, node }: Case, byLiteral: ReadonlyMap<stri
   // `assert not f(x)` spells no literal, and `return 3, nil` has one that the test does not.
   const expected = outputs.filter((value) => typeof value !== 'boolean' && value !== null);
   const isTelling = !expected.every(isPlain);
+  // The digit '2' means 2 in any parser.
+  if (/^\d,\d$/.test(`${inputs},${outputs}`) && typeof inputs[0] === 'string' && Number(inputs[0]) === outputs[0])
+    return undefined;
   // Many an honest function gives nothing for one particular word, or refuses a reserved one.
-  const isGuard =
+  const isRefusal =
     !outputs.every((value) => typeof value === 'boolean') || /^(__|constructor$|prototype$)/.test(String(inputs[0]));
-  if (!isTelling && isGuard && inputs.every((value) => isPlain(value) || isName(value))) return undefined;
-  for (const given of [inputs, inputs.flatMap(piecesOf)]) {
+  if (!isTelling && isRefusal && inputs.some(isName) && inputs.every((value) => isPlain(value) || isName(value)))
+    return undefined;
+  const values = inputs.filter((value) => !isSizeMark(value));
+  const isBySize = isGuard(values);
+  if (isBySize && !isTelling) return undefined;
+  for (const given of isBySize ? [inputs] : [values, values.flatMap(piecesOf)]) {
     const needed = [...given.filter((value) => typeof value !== 'boolean' && value !== null), ...expected].map(spell);
-    const rare = given.find((value) => !isPlain(value));
-    const example = byLiteral.get(spell(rare ?? ''))?.find(({ literals, calls, isRow }) => {
+    const rare = given.find((value) => !isPlain(value)) ?? given[0];
+    const needsCall = isBySize || given.every(isPlain);
+    const example = byLiteral.get(spell(rare ?? ''))?.find(({ literals, sizes, calls, isRow }) => {
       const isDirect = names.some((name) => calls.has(name));
       // Small numbers meet by chance, so they count only in a call of this function, or in a short row.
       const isSpecific = isTelling && (needed.join('').length > 4 || literals.length <= needed.length + 2);
       const isWholeRow =
         isRow && literals.length <= needed.length + 2 && outputs.every((value) => literals.includes(value));
-      return (isDirect || isSpecific || isWholeRow) && holdsAll(literals.map(spell), needed);
+      return (
+        (isDirect || (!needsCall && (isSpecific || isWholeRow))) && holdsAll([...literals, ...sizes].map(spell), needed)
+      );
     });
     if (example !== undefined && rare !== undefined) return example;
   }

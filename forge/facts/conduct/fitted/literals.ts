@@ -40,3 +40,17 @@ export function isPlain(value: Constant): boolean {
 export function isName(value: Constant): boolean {
   return typeof value === 'string' && /^[-.$@]{0,2}[A-Za-z_][\w./+:-]*$/.test(value);
 }
+
+/** Whether these are the inputs of a guard. `a === -1 && b === 1` is none: it picks out one call. */
+export function isGuard(inputs: readonly Constant[]): boolean {
+  return inputs.every(isPlain) && inputs.filter((value) => value === 1 || value === -1).length < 2;
+}
+
+/** Stands for a list of so many items, where the source looks at nothing but its length. */
+export function sizeMark(count: number): string {
+  return `(${count} items)`;
+}
+
+export function isSizeMark(value: Constant): boolean {
+  return /^\(\d+ items\)$/.test(String(value));
+}

@@ -78,7 +78,8 @@ export function barOf(setting: ToolSetting): Bar | undefined {
     return bar('coverage-lowered', Number(isOn), 1);
   if (COVERAGE_SWITCHES.test(id)) return bar('coverage-lowered', Number(isOn), 0, id.toLowerCase().replace('-', ''));
   if (LAX_COVERAGE.test(id)) return bar('coverage-lowered', Number(!isOn), 1);
-  if (id === 'typescript extends' && /^@tsconfig\/(strictest|recommended|node)/.test(value)) {
+  // Published presets are strict, and a project that takes one up drops its own switch.
+  if (id === 'typescript extends' && /^@tsconfig\/(strictest|recommended|node)|style-guide/.test(value)) {
     return bar('check-suppressed', 1, 0, 'typescript compilerOptions.strict');
   }
   if (STRICT_SWITCHES.test(id)) return bar('check-suppressed', Number(isOn), isOn ? 0 : undefined);
