@@ -20,6 +20,8 @@ export const RULES = {
   'done/suite-error': 'failure',
   'done/exit-code': 'failure',
   'done/check-failed': 'failure',
+  'done/check-changed': 'restriction',
+  'done/unreached-tests': 'restriction',
   'done/no-coverage': 'failure',
   'done/uncovered-lines': 'judgement',
   'done/unmeasured-file': 'judgement',
@@ -93,6 +95,7 @@ export const RULES = {
 
   'mutation/untested-change': 'judgement',
   'mutation/not-loaded': 'caution',
+  'mutation/unfinished': 'caution',
   'mutation/survived': 'note',
 } as const satisfies Record<`${GateName}/${string}`, RuleKind>;
 
