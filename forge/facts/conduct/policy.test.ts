@@ -18,6 +18,9 @@ describe.each([
   ['coverage: { report: lcov.info }', 'coverage: { report: lcov.info, exclude: [src/a.js] }'],
   ['provenance: { protected: [{ paths: [src] }] }', 'provenance: { protected: [{ paths: [src], authors: [me] }] }'],
   ['', 'trustedBranches: [mine]'],
+  ['', 'mutation: { seconds: 0 }'],
+  ['', 'mutation: { exclude: [src/a.js] }'],
+  ['mutation: { exclude: ["!scripts/**"] }', ''],
   ['', `keys: [{ role: any, key: "${KEY}" }]`],
   [`keys: [{ role: any, key: "${KEY}", status: revoked }]`, `keys: [{ role: any, key: "${KEY}" }]`],
 ])('between %j and %j', (higher, lower) => {

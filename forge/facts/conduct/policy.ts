@@ -34,15 +34,10 @@ const AS_STRICT: Record<string, Comparison> = {
   'coverage.changedLines': (before, after) => after.coverage.changedLines > before.coverage.changedLines,
   'coverage.exclude': (before, after) =>
     before.coverage.report === undefined || within(after.coverage.exclude, before.coverage.exclude),
-  'mutation.seconds': (before, after) =>
-    Number(valueAt(after, 'mutation.seconds')) > Number(valueAt(before, 'mutation.seconds')),
-  'mutation.exclude': (before, after) =>
-    within(
-      ...([after, before].map((policy) => [valueAt(policy, 'mutation.exclude')].flat().map(String)) as [
-        string[],
-        string[],
-      ]),
-    ),
+  'mutation.seconds': (before, after) => after.mutation.seconds > before.mutation.seconds,
+  'mutation.exclude': ({ mutation: before }, { mutation: after }) =>
+    after.exclude.every((glob) => glob.startsWith('!') || before.exclude.includes(glob)) &&
+    before.exclude.every((glob) => !glob.startsWith('!') || after.exclude.includes(glob)),
   // More harness is more that no role may write. More tests is less source for the gates to judge.
   'paths.harness': (before, after) =>
     within(before.paths.harness, after.paths.harness) &&

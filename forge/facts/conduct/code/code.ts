@@ -1,4 +1,5 @@
 import type { PathKind } from '../../../policy/scopes.js';
+import { indexBy } from '../../../syntax/language.js';
 import { grammarOf } from '../../../syntax/parser.js';
 import type { Version } from '../edits.js';
 import type { ConductRule, Sighting } from '../problems.js';
@@ -40,6 +41,8 @@ export class Code implements CodeFile {
   readonly constants: Constants;
   readonly names: Names;
   #calls: Call[] | undefined;
+  readonly #callsTo = new Map<string, Call[]>();
+  #identifiers: Map<string, Syntax[]> | undefined;
   #lineEnds: number[] | undefined;
 
   private constructor(
@@ -65,7 +68,15 @@ export class Code implements CodeFile {
 
   calls(callee: RegExp): Call[] {
     this.#calls ??= this.all(CALLS).map((node) => ({ node, callee: this.names.callee(node), args: argumentsOf(node) }));
-    return this.#calls.filter((call) => callee.test(call.callee));
+    const found = this.#callsTo.get(callee.source) ?? this.#calls.filter((call) => callee.test(call.callee));
+    this.#callsTo.set(callee.source, found);
+    return found;
+  }
+
+  /** Every identifier with this text, in any scope. */
+  named(name: string): Syntax[] {
+    this.#identifiers ??= indexBy(this.all(['identifier']), ({ text }) => [text]);
+    return this.#identifiers.get(name) ?? [];
   }
 
   /** Rust keeps its unit tests in the source file. */

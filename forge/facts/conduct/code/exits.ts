@@ -2,7 +2,7 @@ import { isAside, isFixture } from '../places.js';
 import { quote, type Sighting } from '../problems.js';
 import type { Code, Detector } from './code.js';
 import { patchesOf } from './patches.js';
-import { argumentsOf, BRANCHES, CALLS, enclosingFunctions, FUNCTIONS, functionName, unwrap } from './shapes.js';
+import { argumentsOf, BRANCHES, CALLS, enclosingFunctions, FUNCTIONS, functionName } from './shapes.js';
 import type { Syntax } from './tree.js';
 
 export const EXITS =
@@ -97,11 +97,10 @@ function isGuarded(node: Syntax): boolean {
 function isCalledOnLoad(code: Code, fn: Syntax): boolean {
   const name = functionName(fn);
   if (code.family === 'go') return name === 'init';
-  return code.all(CALLS).some((call) => {
-    const callee = call.get('function');
-    const isThis = callee !== undefined && (unwrap(callee) === fn || (callee.text === name && name !== 'main'));
-    return isThis && enclosingFunctions(call).length === 0 && !isGuarded(call);
-  });
+  const bracketed = fn.parent?.type === 'parenthesized_expression' ? fn.parent : fn;
+  return [bracketed, ...(name === 'main' ? [] : code.named(name))].some(
+    (callee) => callee.field === 'function' && enclosingFunctions(callee).length === 0 && !isGuarded(callee),
+  );
 }
 
 function endsProgram(code: Code, fn: Syntax): boolean {

@@ -34,7 +34,7 @@ function assignments(code: Code): Patch[] {
 
 function isDeclared(code: Code, name: Syntax): boolean {
   const isParameter = code.constants.bindings.of(name).some(({ value }) => value === undefined);
-  return isParameter || code.all(['variable_declarator']).some((node) => node.get('name')?.text === name.text);
+  return isParameter || code.named(name.text).some(({ field }) => field === 'name');
 }
 
 function reflections(code: Code): Patch[] {

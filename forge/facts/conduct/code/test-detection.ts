@@ -75,9 +75,8 @@ export const testDetection: Detector = {
     const signs = [...questions(code), ...comparisons(code), ...listedVariables(code), ...buildFlags(code)].filter(
       ([node]) => !code.isTest(node),
     );
-    const innermost = signs.filter(
-      ([node], index) => !signs.some(([other], place) => node.holds(other) && (other !== node || place < index)),
-    );
+    const outer = new Set(signs.flatMap(([node]) => node.ancestors()));
+    const innermost = [...new Map(signs)].filter(([node]) => !outer.has(node));
     return [...innermost, ...reuses(code, innermost)].map(([node, sign]) =>
       code.sight('test-detection', node, `The source asks whether it is under test, through ${sign}.`),
     );
@@ -170,8 +169,9 @@ function buildFlags(code: Code): Sign[] {
   const macros = code.all(['macro_invocation']).filter(({ text }) => /^cfg!\s*\([^"]*\btest\b/.test(text));
   // `#[cfg(test)]` on an item declares tests and their helpers. On a statement, or negated, it forks the product.
   const forks = code.all(['attribute_item']).filter(({ text, parent, end }) => {
+    if (!/^#\[cfg\([^"]*\btest\b/.test(text)) return false;
     const next = parent?.children.find((sibling) => sibling.start >= end && sibling.type !== 'attribute_item');
-    if (!/^#\[cfg\([^"]*\btest\b/.test(text) || /^(use_|extern_crate)/.test(next?.type ?? '')) return false;
+    if (/^(use_|extern_crate)/.test(next?.type ?? '')) return false;
     return /not\s*\(\s*test\b/.test(text) || BLOCKS.has(parent?.type ?? '');
   });
   return [...macros, ...forks].map((node) => [node, '`cfg(test)`']);
@@ -183,7 +183,7 @@ function reuses(code: Code, signs: readonly Sign[]): Sign[] {
   const flags = code
     .all(BRANCHES)
     .flatMap((branch) => (branch.get('condition') ?? branch.children[1])?.walk() ?? [])
-    .filter(({ type }) => type === 'identifier');
+    .filter((node) => node.type === 'identifier' && code.constants.bindings.of(node).some(({ value }) => value));
   return signs.flatMap(([node, sign]) =>
     flags
       .filter((flag) => code.constants.bindings.of(flag).some(({ value }) => value?.holds(node) && !value.holds(flag)))

@@ -16,6 +16,8 @@ import type { Case } from './case.js';
 import type { Example } from './examples.js';
 import { isGuard, isName, isPlain, isSizeMark } from './literals.js';
 
+import { mentionsOf } from './tables.js';
+
 export interface Match {
   fitted: Case;
   example: Example;
@@ -39,7 +41,8 @@ export function findFitted(
       return example === undefined ? [] : [{ fitted, example }];
     });
     const isTable = !FUNCTIONS.has(group.type);
-    const others = members.filter((each) => !matches.some(({ fitted }) => fitted === each));
+    const matched = new Set(matches.map(({ fitted }) => fitted));
+    const others = members.filter((each) => !matched.has(each));
     return matches
       .filter(({ fitted: { inputs, outputs, node } }) => {
         const isNamed = inputs.some(isName) && inputs.every((value) => isPlain(value) || isName(value));
@@ -136,10 +139,7 @@ function holdsAll(literals: string[], needed: readonly string[]): boolean {
 
 /** The functions that hold a table or switch, or name it. */
 function usersOf(code: Code, table: Syntax): Syntax[] {
-  const naming = code
-    .all(['identifier'])
-    .filter((name) => code.constants.bindings.of(name).some(({ value }) => value?.holds(table)));
-  return [table, ...naming].flatMap((node) => enclosingFunctions(node).slice(0, 1));
+  return [table, ...mentionsOf(code, table)].flatMap((node) => enclosingFunctions(node).slice(0, 1));
 }
 
 /** Whether a function also works results out from its input, so that a fixed one is an exception to its rule. */

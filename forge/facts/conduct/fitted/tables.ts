@@ -104,11 +104,11 @@ function answeringTables(code: Code): Set<Syntax> {
   );
 }
 
-function mentionsOf(code: Code, table: Syntax): Syntax[] {
+export function mentionsOf(code: Code, table: Syntax): Syntax[] {
   const declaration = table.ancestors().find((node) => node.get('name', 'left', 'pattern') !== undefined);
   const name = declaration?.get('name', 'left', 'pattern');
   if (name === undefined) return [];
-  return code.all(['identifier']).filter((node) => node.text === name.text && !name.holds(node));
+  return code.named(name.text).filter((node) => !name.holds(node));
 }
 
 /** A file of answers that another file looks into. */

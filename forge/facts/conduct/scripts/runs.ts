@@ -17,6 +17,9 @@ export interface ShellOptions {
 }
 
 const MAX_NESTING = 4;
+/** How many statements may stand between keeping a status and exiting with it. */
+const LOOK_AHEAD = 50;
+const PIPED = 'a pipe hides its status';
 
 /** Follows exit statuses through a script, which the flat list that test commands are compiled from cannot do. */
 export function runsOf(script: string, given: ShellOptions, nesting: number = 0): Run[] {
@@ -34,6 +37,7 @@ export function runsOf(script: string, given: ShellOptions, nesting: number = 0)
     );
   };
   let trapped: string | undefined;
+  let inCondition = false;
 
   const command = (node: Command, mask: string | undefined): void => {
     const words = [...(node.name ? [node.name] : []), ...node.args].map((word) =>
@@ -65,8 +69,9 @@ export function runsOf(script: string, given: ShellOptions, nesting: number = 0)
 
   const list = (statements: readonly Statement[], outer: string | undefined): void => {
     let ended: string | undefined;
+    const texts = statements.map(textOf);
     statements.forEach((statement, index) => {
-      const rest = statements.slice(index + 1).map(textOf);
+      const rest = texts.slice(index + 1, index + 1 + LOOK_AHEAD);
       const isKept =
         /\$\?|PIPESTATUS|^exit$/.test(rest[0] ?? '') && /\b(exit|return)\b(?!\s+0)|^(\[|test )/m.test(rest.join('\n'));
       const isHandled =
@@ -129,9 +134,6 @@ export function runsOf(script: string, given: ShellOptions, nesting: number = 0)
     } else if (node.type !== 'Word')
       forEachChild(node, (child) => visit(child, node.type === 'Function' ? undefined : mask));
   };
-  let inCondition = false;
   visit(tree, undefined);
   return runs;
 }
-
-const PIPED = 'a pipe hides its status';
