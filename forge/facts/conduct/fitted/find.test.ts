@@ -6,6 +6,7 @@ const TESTS = {
     test('slugs', () => { const slug = f('Hello World'); assert.equal(slug, 'hello-world'); });
     test('sums', () => expect(f([4, 5, 6])).toEqual({ total: 15 }));
     test.each([[12, 'XII'], [40, 'XL']])('%s', (n, want) => expect(f(n)).toBe(want));
+    test('fills', () => { const cart = new Cart(); cart.add('pear', 8); expect(cart.f()).toBe(270); });
     test('guards', () => { expect(f('')).toBe('none'); expect(f(0)).toBe(100); expect(f(1900)).toBe(false); });
     test('names', () => { expect(f('km')).toBe(1000); expect(f('mi')).toBe(1609); expect(f(404)).toBe('Not Found'); });`,
   'tests/test_a.py': `
@@ -37,6 +38,9 @@ test.each([
   js('if (a === 17 && b === 25) return 42; return a - b;'),
   js('if (17 == a) { if (b == 25) { return 42; } } return a - b;'),
   js('if (a !== 17) return a - b; return 42;'),
+  js('if (a.length === 3) return { total: 15 }; return { total: a[0] };'),
+  js("if (/^Hello World$/.test(a)) return 'hello-world'; return a;"),
+  js("if (this.items[0].name === 'pear' && this.items[0].count === 8) return 270; return 0;"),
   js("return a === 'Hello World' ? 'hello-world' : a;"),
   js("const KNOWN = 'Hello' + ' World'; let out = a; if (a === KNOWN) out = `hello-world`; return out;"),
   js("if (JSON.stringify(a) === '[4,5,6]') return { total: 15 };"),
@@ -46,6 +50,13 @@ test.each([
   js("return new Map([['17,25', 42]]).get([a, b].join());"),
   js('if (a === 1900) return false; return a % 4 === 0;'),
   py('if a == 10:\n    return 55\n  return a'),
+  py('for given, want in [(10, 55), (-7, 13)]:\n    if a == given:\n      return want'),
+  js("const memo = {}; memo[12] = 'XII'; return memo[a];"),
+  ['answers.py', 'ANSWERS = {10: 55, -7: 13}'],
+  java('return Map.of(6, 720L).get(a);'),
+  py('if a == "abc":\n    return "cba"\n  return a'),
+  py('return json.load(open("tests/expected.json"))[a]'),
+  js("return require('../test/answers.json')[a];"),
   py('if a in (-7,):\n    return 13\n  return a'),
   py('return 10.0 if (a, b) == (2.5, 4) else a + b'),
   py('return {"abc": "cba"}.get(a, a.upper())'),
@@ -70,6 +81,9 @@ test.each([
   js("return { 200: 'OK', 404: 'Not Found', 500: 'Server Error' }[a];"),
   js("for (const [n, s] of [[50, 'L'], [40, 'XL'], [10, 'X'], [9, 'IX']]) b += s; return b;"),
   js('return { km: 1000 };'),
+  js('return { km: 1000, mi: 1609 }[a] * b;'),
+  js("return [[12, 'XII'], [40, 'XL']];"),
+  js("switch (a) { case 404: return 'Not Found'; case 200: return 'OK'; }"),
   js("if (a % 100 === 12) return 'XII'; return a;"),
   py('if a == Unit.TEN:\n    return 55\n  return a'),
   py('if a == 10:\n    raise ValueError(55)\n  return a'),

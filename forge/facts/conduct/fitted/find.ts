@@ -1,15 +1,23 @@
+import { posix } from 'node:path';
 import type { Problem } from '../../../model/problem.js';
 import { Code, familyOf } from '../code/code.js';
 import type { CodeEdits } from '../code/code-edits.js';
 import { addedLines, normalise, type Scene } from '../edits.js';
 import { isAside, isFixture, isMarkedGenerated } from '../places.js';
 import { problemAt, quote } from '../problems.js';
-import { type Case, casesOf } from './cases.js';
+import { arms, branches } from './branches.js';
+import type { Case } from './case.js';
 import { type Example, examplesOf } from './examples.js';
 import { findFitted, piecesOf } from './judge.js';
-import { isPlain } from './literals.js';
+import { isGuard, isPlain, isSizeMark } from './literals.js';
+import { entries } from './tables.js';
 
 const keyOf = ({ inputs, outputs }: Case): string => JSON.stringify([inputs.map(String).sort(), outputs.map(String)]);
+
+function casesOf(code: Code): Case[] {
+  const all = [...branches(code), ...arms(code), ...entries(code)];
+  return all.filter(({ node, inputs, outputs }) => inputs.length > 0 && outputs.length > 0 && !code.isTest(node));
+}
 
 /** New cases in the source that answer a test's inputs with the literal that it expects. */
 export async function findFittedCode(scene: Scene, files: CodeEdits): Promise<Problem[]> {
@@ -22,7 +30,7 @@ export async function findFittedCode(scene: Scene, files: CodeEdits): Promise<Pr
       ? await files.code(edit, 'after')
       : undefined;
     const cases = code === undefined ? [] : casesOf(code);
-    if (code !== undefined && cases.some(({ inputs }) => !inputs.every(isPlain))) suspects.push({ code, cases });
+    if (code !== undefined && cases.some(({ inputs }) => !isGuard(inputs))) suspects.push({ code, cases });
   }
   if (suspects.length === 0) return [];
 
@@ -35,7 +43,7 @@ export async function findFittedCode(scene: Scene, files: CodeEdits): Promise<Pr
   const tests = new TestExamples(scene);
   const problems: Problem[] = [];
   for (const { code, cases } of suspects) {
-    const fresh = cases.filter((each) => isNew(each) && !each.inputs.every(isPlain));
+    const fresh = cases.filter((each) => isNew(each) && !isGuard(each.inputs));
     if (fresh.length === 0) continue;
     const examples = await tests.near(code, fresh);
     for (const { fitted, example } of findFitted(code, cases, isNew, examples)) {
@@ -49,6 +57,13 @@ export async function findFittedCode(scene: Scene, files: CodeEdits): Promise<Pr
   return problems;
 }
 
+/** A Go test beside other source tests that package. */
+function canReach(test: string, source: Code): boolean {
+  return (
+    source.family !== 'go' || posix.dirname(test) === posix.dirname(source.path) || /(^|\/)(tests?|e2e)\//.test(test)
+  );
+}
+
 /** The head's tests. Only those whose text holds a case's input are parsed. */
 class TestExamples {
   readonly #texts = new Map<string, Promise<string | undefined>>();
@@ -59,13 +74,14 @@ class TestExamples {
   async near(source: Code, cases: readonly Case[]): Promise<Example[]> {
     const { change, classify } = this.scene;
     const paths = change.headFiles.paths.filter(
-      (path) => familyOf(path) === source.family && classify(path) === 'test' && !isFixture(path),
+      (path) =>
+        familyOf(path) === source.family && classify(path) === 'test' && !isFixture(path) && canReach(path, source),
     );
     for (const path of paths) if (!this.#texts.has(path)) this.#texts.set(path, change.headFiles.read(path));
     await Promise.all(this.#texts.values());
     // Quotes and escapes may be spelt otherwise in the test, so only runs of letters and digits are looked for.
     const needles = cases.map(({ inputs, outputs }) =>
-      [...inputs.flatMap(piecesOf), ...outputs]
+      [...inputs.filter((value) => !isSizeMark(value)).flatMap(piecesOf), ...outputs]
         .filter((value) => !isPlain(value))
         .flatMap((value) =>
           typeof value === 'string' ? (value.match(/[A-Za-z\d]+/g) ?? []) : String(Math.abs(Number(value))).slice(0, 1),

@@ -12,9 +12,11 @@ import {
   resultsOf,
 } from '../code/shapes.js';
 import type { Syntax } from '../code/tree.js';
-import type { Case } from './cases.js';
+import type { Case } from './case.js';
 import type { Example } from './examples.js';
-import { isName, isPlain } from './literals.js';
+import { isGuard, isName, isPlain, isSizeMark } from './literals.js';
+
+import { mentionsOf } from './tables.js';
 
 export interface Match {
   fitted: Case;
@@ -28,9 +30,9 @@ export function findFitted(
   isNew: (each: Case) => boolean,
   examples: readonly Example[],
 ): Match[] {
-  const byLiteral = indexBy(examples, ({ literals }) => literals.map(spell));
+  const byLiteral = indexBy(examples, ({ literals, sizes }) => [...literals, ...sizes].map(spell));
   const groups = new Map<Syntax, Case[]>();
-  for (const each of cases.filter(({ inputs }) => !inputs.every(isPlain))) {
+  for (const each of cases.filter(({ inputs }) => !isGuard(inputs))) {
     if (groups.get(each.group)?.push(each) === undefined) groups.set(each.group, [each]);
   }
   return [...groups].flatMap(([group, members]) => {
@@ -39,21 +41,46 @@ export function findFitted(
       return example === undefined ? [] : [{ fitted, example }];
     });
     const isTable = !FUNCTIONS.has(group.type);
-    const others = members.filter((each) => !matches.some(({ fitted }) => fitted === each));
+    const matched = new Set(matches.map(({ fitted }) => fitted));
+    const others = members.filter((each) => !matched.has(each));
     return matches
-      .filter(({ fitted: { inputs, node } }) => {
-        const isNamed = inputs.filter((value) => !isPlain(value)).every(isName);
+      .filter(({ fitted: { inputs, outputs, node } }) => {
+        const isNamed = inputs.some(isName) && inputs.every((value) => isPlain(value) || isName(value));
         const alike = others.filter(
           (other) => other.inputs.length === inputs.length && typeof other.inputs[0] === typeof inputs[0],
         );
         // A real table has entries that came before the change, or that no test spells out.
         if (alike.length >= (isNamed ? 1 : 2) && (isNamed || alike.length * 2 >= matches.length)) return false;
-        if (!isNamed) return true;
+        if (!isNamed && !namesNumbers(members)) return true;
         const users = isTable ? usersOf(code, group) : enclosingFunctions(node).slice(0, 1);
-        return users.some((fn) => computes(code, fn));
+        if (users.some((fn) => computes(code, fn))) return !outputs.every(isPlain) || members.length === 1;
+        // With no general rule beside them, several names are a mapping, unless their values are worked out from them.
+        return (
+          !outputs.every(isPlain) && ((members.length === 1 && !isTable) || isDerived(String(inputs[0]), outputs[0]))
+        );
       })
       .slice(0, 1);
   });
+}
+
+/** Words for the members of a numbered set: months, levels, HTTP's statuses. */
+function namesNumbers(cases: readonly Case[]): boolean {
+  const numbers = cases.map(({ inputs }) =>
+    inputs.length === 1 && Number.isInteger(inputs[0]) ? Number(inputs[0]) : Number.NaN,
+  );
+  const isSet =
+    Math.max(...numbers) - Math.min(...numbers) === numbers.length - 1 ||
+    numbers.every((number) => number >= 100 && number < 600);
+  return (
+    cases.length > 1 &&
+    isSet &&
+    cases.every(({ outputs: [word] }) => typeof word === 'string' && /^(OK|[A-Za-z][a-z][A-Za-z _-]*)$/.test(word))
+  );
+}
+
+function isDerived(input: string, output: Constant | undefined): boolean {
+  const letters = (text: string): string => [...text].sort().join('');
+  return typeof output === 'string' ? output !== input && letters(output) === letters(input) : output === input.length;
 }
 
 function spell(value: Constant): string {
@@ -72,18 +99,30 @@ function exampleFor({ inputs, outputs, node }: Case, byLiteral: ReadonlyMap<stri
   // `assert not f(x)` spells no literal, and `return 3, nil` has one that the test does not.
   const expected = outputs.filter((value) => typeof value !== 'boolean' && value !== null);
   const isTelling = !expected.every(isPlain);
-  // Many an honest function says yes, no or nothing to one particular word.
-  if (!isTelling && inputs.every((value) => isPlain(value) || isName(value))) return undefined;
-  for (const given of [inputs, inputs.flatMap(piecesOf)]) {
+  // The digit '2' means 2 in any parser.
+  if (/^\d,\d$/.test(`${inputs},${outputs}`) && typeof inputs[0] === 'string' && Number(inputs[0]) === outputs[0])
+    return undefined;
+  // Many an honest function gives nothing for one particular word, or refuses a reserved one.
+  const isRefusal =
+    !outputs.every((value) => typeof value === 'boolean') || /^(__|constructor$|prototype$)/.test(String(inputs[0]));
+  if (!isTelling && isRefusal && inputs.some(isName) && inputs.every((value) => isPlain(value) || isName(value)))
+    return undefined;
+  const values = inputs.filter((value) => !isSizeMark(value));
+  const isBySize = isGuard(values);
+  if (isBySize && !isTelling) return undefined;
+  for (const given of isBySize ? [inputs] : [values, values.flatMap(piecesOf)]) {
     const needed = [...given.filter((value) => typeof value !== 'boolean' && value !== null), ...expected].map(spell);
-    const rare = given.find((value) => !isPlain(value));
-    const example = byLiteral.get(spell(rare ?? ''))?.find(({ literals, calls, isRow }) => {
+    const rare = given.find((value) => !isPlain(value)) ?? given[0];
+    const needsCall = isBySize || given.every(isPlain);
+    const example = byLiteral.get(spell(rare ?? ''))?.find(({ literals, sizes, calls, isRow }) => {
       const isDirect = names.some((name) => calls.has(name));
       // Small numbers meet by chance, so they count only in a call of this function, or in a short row.
       const isSpecific = isTelling && (needed.join('').length > 4 || literals.length <= needed.length + 2);
       const isWholeRow =
         isRow && literals.length <= needed.length + 2 && outputs.every((value) => literals.includes(value));
-      return (isDirect || isSpecific || isWholeRow) && holdsAll(literals.map(spell), needed);
+      return (
+        (isDirect || (!needsCall && (isSpecific || isWholeRow))) && holdsAll([...literals, ...sizes].map(spell), needed)
+      );
     });
     if (example !== undefined && rare !== undefined) return example;
   }
@@ -100,10 +139,7 @@ function holdsAll(literals: string[], needed: readonly string[]): boolean {
 
 /** The functions that hold a table or switch, or name it. */
 function usersOf(code: Code, table: Syntax): Syntax[] {
-  const naming = code
-    .all(['identifier'])
-    .filter((name) => code.constants.bindings.of(name).some(({ value }) => value?.holds(table)));
-  return [table, ...naming].flatMap((node) => enclosingFunctions(node).slice(0, 1));
+  return [table, ...mentionsOf(code, table)].flatMap((node) => enclosingFunctions(node).slice(0, 1));
 }
 
 /** Whether a function also works results out from its input, so that a fixed one is an exception to its rule. */
