@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { parse } from 'yaml';
 import * as z from 'zod';
 import { describeError, ForgeError } from '../model/errors.js';
 import type { FileTree } from '../model/files.js';
@@ -85,7 +86,6 @@ async function detectManager(files: FileTree, declared = ''): Promise<Pick<Proje
 async function pnpmWorkspaces(files: FileTree): Promise<string[]> {
   const text = await files.read('pnpm-workspace.yaml');
   if (text === undefined) return [];
-  const { parse } = await import('yaml');
   try {
     return z
       .object({ packages: z.array(z.string()) })
