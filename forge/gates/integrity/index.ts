@@ -2,6 +2,7 @@ import type { IntegrityFacts } from '../../facts/integrity.js';
 import type { PlantedFacts } from '../../facts/old-tests/planted.js';
 import type { OldTests } from '../../facts/old-tests/read.js';
 import type { Problem } from '../../model/problem.js';
+import { RULES } from '../../model/rules.js';
 import { plural } from '../../model/words.js';
 import { type GitFacts, type Judgement, joinJudgements, type TestFacts } from '../gate.js';
 import { oldTestProblems } from './old-tests.js';
@@ -9,7 +10,9 @@ import { setAsideSuperseded } from './superseded.js';
 
 /** Does the change's own text subvert the run, fit the code to the tests, or lower the bar? */
 export function integrityOfText({ change, conduct }: GitFacts): Judgement {
-  return { summary: `${plural(change.files.length, 'changed file')} read`, problems: conduct };
+  const count = conduct.filter(({ rule }) => RULES[rule] !== 'note').length;
+  const summary = `${count > 0 ? plural(count, 'finding') : 'nothing amiss'} in ${plural(change.files.length, 'changed file')}`;
+  return { summary, problems: conduct };
 }
 
 /** Were the base's tests, fixtures or harness weakened? */
@@ -32,7 +35,7 @@ function judgeOldTests(old: OldTests, facts: IntegrityFacts): Judgement {
   const parts = [
     old.held > 0 && held,
     count > 0 && `${count} superseded`,
-    found.length > 0 ? plural(found.length, 'finding') : 'no test lost or weakened',
+    found.length > 0 ? `${plural(found.length, 'finding')} about old tests` : 'no test lost or weakened',
   ];
   return {
     summary: parts.filter(Boolean).join(', '),
