@@ -34,10 +34,11 @@ export interface Outcome {
 
 /** Strictness only weighs findings, so the product's own grading turns a strict run into the standard verdict. */
 export function standardRuling(strict: Verdict, policy: Policy): Ruling {
-  const findings = strict.gates.flatMap(
-    ({ gate, summary, findings: problems }) =>
-      grade(gate, { summary, problems }, { policy, strict: false, waivers: [] }).findings,
-  );
+  const findings = strict.gates.flatMap(({ gate, summary, findings: weighed }) => {
+    // Grading keeps every field that it is given, so the strict severity must be left behind.
+    const problems = weighed.map(({ rule, message, fix, path }) => ({ rule, message, fix, path }));
+    return grade(gate, { summary, problems }, { policy, strict: false, waivers: [] }).findings;
+  });
   return ruling(findings, strict);
 }
 
