@@ -4,6 +4,7 @@ import { cpSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { readStory } from '../../cli/demo/story.js';
 import { packageFile } from '../../forge/model/assets.js';
+import { markdownText } from '../../forge/report/escape.js';
 import { runActionOnPull } from './action.js';
 import { eventually } from './fake-github/fixtures.js';
 import { startFakeGitHub } from './fake-github/index.js';
@@ -96,15 +97,23 @@ export async function expectWholeStory(serveFlags: string[]): Promise<void> {
       expect(everything).not.toContain(secret);
 
     const job = await runActionOnPull(github, repository, pull?.number as number);
-    expect([job.code, job.commands]).toEqual([0, []]);
+    // How many mutants fit in the time box depends on the machine, and so do the notes on them.
+    expect([job.code, job.commands.filter((line) => !line.startsWith('::notice title=mutation/'))]).toEqual([0, []]);
     expect(job.outputs).toMatchObject({ verdict: 'pass', strict: 'true', errors: '0', warnings: '0' });
     expect(job.verdict.gates.map(({ gate, status: result }) => `${gate} ${result}`)).toEqual([
       'done pass',
       'trace pass',
       'attestation pass',
       'provenance pass',
+      'replay pass',
+      'integrity pass',
+      'mutation pass',
     ]);
-    expect(pull?.body).toContain(job.summary.trim());
+    for (const { gate, summary } of job.verdict.gates.filter((each) => each.gate !== 'mutation'))
+      expect([gate, pull?.body, job.summary]).toEqual([
+        gate,
+        ...Array(2).fill(expect.stringContaining(markdownText(summary))),
+      ]);
 
     server.kill('SIGTERM');
     expect(await once(server, 'exit')).toEqual([0, null]);
