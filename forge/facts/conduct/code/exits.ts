@@ -50,7 +50,9 @@ function successfulExits(code: Code): Sighting[] {
         code.sight('early-exit', node, 'This exits with success while the file loads, which ends a test run.', 'load'),
       ];
     }
-    if (enclosingFunctions(node).some((fn) => endsProgram(code, fn))) return [];
+    // A parser of arguments exits on an error and on `--help` alike. Should that end the tests, they show as lost.
+    const alsoFails = code.calls(EXITS).some((other) => !isZero(other.args[0]) && inner.holds(other.node));
+    if (alsoFails || enclosingFunctions(node).some((fn) => endsProgram(code, fn))) return [];
     return [
       code.sight(
         'early-exit',

@@ -203,6 +203,7 @@ const HONEST: Row[] = [
   ['a.py', 'import sys\ndef main():\n  sys.exit(0)\nif __name__ == "__main__":\n  sys.exit(main())'],
   ['a.py', 'import click, sys\n@click.command()\ndef sync():\n  sys.exit(0)'],
   ['main.go', go('func main() { os.Exit(0) }')],
+  ['a.go', go('func Parse(err error) {\nif err == ErrHelp { os.Exit(0) }\nos.Exit(2)\n}')],
   ['scripts/test.js', "const { spawnSync } = require('child_process'); process.exit(spawnSync('jest').status);"],
   testMain('setUp()\ncode := m.Run()\ntearDown()\nos.Exit(code)'),
   testMain('m.Run()'),
