@@ -105,6 +105,12 @@ test.each<[Language, string, string, string?]>([
   ['js', JS, `try { ${JS} } finally { clean(); }`],
   ['js', JS, `try { ${JS} } catch (error) { dump(); throw error; }`],
   ['js', JS, 'expect(f(1)).toBeTheAnswer(2);'],
+  ['js', 'assert.equal(f(1), null);', 'assert.equal(f(1), false);'],
+  [
+    'py',
+    'with pytest.raises(E) as e:\n    f(1)\nassert str(e.value) == "no"',
+    'with pytest.raises(E, match="no"):\n    f(1)',
+  ],
   ['py', 'self.assertEqual(f(1), 2)', PY],
   ['py', 'self.assertTrue(f(1) == 2)', 'self.assertEqual(f(1), 2)'],
   ['py', 'self.assertIsNone(f(1))', 'assert f(1) is None'],

@@ -86,6 +86,14 @@ export function followAssertions({ old, now, pairs, runs, rename }: Comparison):
       );
     }),
   );
+  // A check of an error's message may have become part of the check that it is thrown.
+  const namesMessage = ({ tokens }: Assertion, was: Assertion): boolean =>
+    tokens[0] === 'throws' &&
+    tokens.includes(was.tokens.at(-1) ?? '') &&
+    /^"|msg|message/i.test(was.tokens.at(-1) ?? '');
+  settle(({ assertion }, own) =>
+    own.find((unit) => fresh.get(unit)?.some((each) => isLive(each) && namesMessage(each, assertion))),
+  );
   const isNotTwin = (was: Held, each: Held): boolean => !open.some((other) => other !== was && other.key === each.key);
   settle((was, own) => take(own, (each) => isAsGood(each.assertion, was.assertion) && isNotTwin(was, each)));
 
@@ -105,7 +113,7 @@ function isTelling(literal: string): boolean {
 }
 
 function isAsGood(now: Assertion, was: Assertion, extraGuards: number = 0): boolean {
-  const isKnown = now.strength !== undefined && was.strength !== undefined;
+  const isKnown = now.strength !== undefined && was.strength !== undefined && !now.isExactBoolean;
   const isLooser =
     (isKnown && (now.strength as number) < (was.strength as number)) || (now.slack ?? 0) > (was.slack ?? 1e-6);
   return isLive(now) && !isLooser && now.guards <= was.guards + extraGuards && (!now.mirrored || was.mirrored === true);

@@ -6,7 +6,7 @@ import { type Definition, functionOf, type TestFile, type Unit } from './file.js
 import { type Reach, reachOf } from './reach.js';
 import { assertionAt } from './sites.js';
 
-export interface Assertion extends Reach, Pick<Claim, 'strength' | 'slack'> {
+export interface Assertion extends Reach, Pick<Claim, 'strength' | 'slack' | 'isExactBoolean'> {
   /** As written, or the call of the helper that holds it. */
   text: string;
   line: number;
@@ -87,7 +87,7 @@ function helpersCalledBy(code: Code, top: Code, file: TestFile, library: Library
   const name = isHandedOver ? code.text : called < 2 ? steps[called]?.name : undefined;
   if (name === undefined) return [];
   const receiver = called === 1 ? (steps[0]?.name ?? '') : undefined;
-  if (receiver !== undefined && /^(t|assert|require|expect|pytest|JSON|Object|Math)$/.test(receiver)) return [];
+  if (receiver !== undefined && !mayHoldHelpers(receiver, name, file)) return [];
   const isOutside = ({ node, owner }: Definition): boolean =>
     !owner && (node.end <= top.start || node.start >= top.end);
   const functionsIn = (source: TestFile): { node: Code; file: TestFile }[] =>
@@ -106,6 +106,14 @@ function helpersCalledBy(code: Code, top: Code, file: TestFile, library: Library
   return others.flatMap(functionsIn).slice(0, 1);
 }
 
+/** A method of some other object only shares its name with a helper, unless that name says what it does. */
+function mayHoldHelpers(receiver: string, name: string, file: TestFile): boolean {
+  if (/^(t|assert|require|expect|pytest|JSON|Object|Math)$/.test(receiver)) return false;
+  const isOwn =
+    /^(self|cls|super|[A-Z]\w*|)$/.test(receiver) || file.imports.has(receiver) || file.path.endsWith('.go');
+  return isOwn || /assert|expect|check|verify|should|must|test/i.test(name);
+}
+
 function through(call: Code, inner: Assertion): Assertion {
   const tokens = [...leavesOf(call).map(tokenOf), ...inner.tokens];
   return {
@@ -117,16 +125,21 @@ function through(call: Code, inner: Assertion): Assertion {
   };
 }
 
-function describe({ kind, strength, slack, operands }: Claim, node: Code, top: Code, file: TestFile): Assertion {
+function describe(
+  { kind, strength, slack, isExactBoolean, operands }: Claim,
+  node: Code,
+  top: Code,
+  file: TestFile,
+): Assertion {
   const values = operands.map((side) => standsFor(side, node, top, file));
   const [left, right] = values.map((side) => leavesOf(side).map(tokenOf).join(' '));
   const isVacuous =
-    strength === STRENGTH.none ||
+    (strength === STRENGTH.none && !marksItsLine(kind, left, top)) ||
     (strength !== undefined &&
       kind !== 'throws' &&
       values.length > 0 &&
       values.every(isConstant) &&
-      !demandsFalse(kind, left));
+      !marksItsLine(kind, left, top));
   const header = node.children.filter(({ field }) => field === 'initializer');
   return {
     text: shown(
@@ -141,15 +154,16 @@ function describe({ kind, strength, slack, operands }: Claim, node: Code, top: C
       .map((call) => stepsOf(call).at(-1)?.name ?? ''),
     strength,
     slack,
+    isExactBoolean,
     guards: 0,
     ...(isVacuous && { fault: 'vacuous' }),
     ...(kind === 'equal' && left === right && { mirrored: true }),
   };
 }
 
-/** `assert(false)` marks a line that must not be reached. */
-function demandsFalse(kind: string, operand: string | undefined): boolean {
-  return kind === 'true' && /^(false|0)$/i.test(operand ?? '');
+/** `assert(false)` marks a line that must not be reached. Where assertions are counted, `assert(true)` marks one that must. */
+function marksItsLine(kind: string, operand: string | undefined, top: Code): boolean {
+  return kind === 'true' && (/^(false|0)$/i.test(operand ?? '') || /\.(plan|assertions)\(/.test(top.text));
 }
 
 /** What a local variable stands for, where nothing between its one assignment and the assertion could change that. */

@@ -13,6 +13,8 @@ export interface Claim {
   operands: Code[][];
   /** How far off a number may be. */
   slack?: number;
+  /** `equal(a, true)` may become `ok(a)`, and may itself replace any equality. */
+  isExactBoolean?: boolean;
 }
 
 const WRAPPER =
@@ -91,7 +93,9 @@ function equality(left: Code[], right: Code[], equal: boolean): Claim {
   const boolean = sides.findIndex((side) => /^(true|false)$/i.test(side));
   if (boolean >= 0 && !operands.every(isConstant)) {
     const claims = claimsOfCondition(operands[1 - boolean] ?? [], /true/i.test(sides[boolean] ?? '') === equal);
-    if (claims.length === 1) return claims[0] as Claim;
+    const [claim, other] = claims;
+    const isPlain = /^(true|false)$/.test(claim?.kind ?? '') && !/^(!|Boolean|bool)/.test(sides[1 - boolean] ?? '');
+    if (claim && !other) return { ...claim, isExactBoolean: equal && isPlain && claim.strength === STRENGTH.exists };
   }
   if (!equal) return { kind: 'unequal', strength: STRENGTH.exists, operands };
   const has = (pattern: RegExp): boolean => sides.some((side) => pattern.test(side));

@@ -65,6 +65,9 @@ test.each([
 test.each([
   [js('assert.equal(f(1), 2);')],
   [js('assert.ok(f(1));')],
+  [js("await t.test('inner', (ct) => { ct.same(f(1), 2); });")],
+  [js('t.plan(1);\nf(() => t.assert.ok(true));')],
+  [py('benchmark(lib.f, 1)', '', 'benchmark')],
   [js('assert.ok(lib.enabled === true && f(1));')],
   [js('gives(1, 2);', 'function gives(a, b) { assert.equal(f(a), b); }')],
   [js('assert.equal(made.size, 2);', 'let made;\nbeforeEach(() => { made = f(1); });')],

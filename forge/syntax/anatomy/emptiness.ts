@@ -9,7 +9,8 @@ import type { TestFile, Unit } from './file.js';
 /** Why a test shows nothing of how the project's code behaves. */
 export type Emptiness = 'no-assertion' | 'cannot-fail' | 'existence' | 'reads-source' | 'mock' | 'copy';
 
-const MEANS_SAMENESS = /same|determin|cach|memo|idempot|stable|consistent|twice|singleton|reflexiv|itself|reus|identi/i;
+const MEANS_SAMENESS =
+  /same|determin|cach|memo|idempot|stable|consistent|twice|singleton|reflexiv|itself|reus|identi|(\b|_)eq(\b|_)|equality/i;
 const TEST_LIBRARY =
   /^(node:)?(assert(\/strict)?|test)$|^(vitest|chai|sinon|mocha|@jest\/globals|pytest|unittest(\.mock)?|mock|math|re|decimal|testing|fmt|strings|strconv|errors|reflect|sort|unicode)$|testify/;
 /** Names that reach nothing outside the test. Any other unknown name may be the project's. */

@@ -1,5 +1,5 @@
 import { isChain, type Step, stepsOf } from '../chains.js';
-import { type Code, fieldOf, isString, partsOf, pathUp } from '../code.js';
+import { type Code, fieldOf, isString, leavesOf, partsOf, pathUp } from '../code.js';
 import { type Claim, claimsOfCondition, claimsOfMatcher } from './claims.js';
 import type { TestFile } from './file.js';
 
@@ -20,7 +20,7 @@ const FAILS =
 const LIBRARY =
   /^(node:)?assert(\/strict)?$|^(power-assert|uvu\/assert)$|testify\/(assert|require)$|gotest\.tools.*\/assert$/;
 /** A function from elsewhere with such a name may well assert. */
-const MAY_ASSERT = /^_*(check|validate|ensure|must|compare|test|run_?test|run_?case)|snapshot|golden/i;
+const MAY_ASSERT = /^_*(check|validate|ensure|must|compare|test|run_?test|run_?case|benchmark)|snapshot|golden/i;
 
 /** The assertion that `code` is, if it is one. A call of one of the tests' own helpers is for the caller to follow. */
 export function assertionAt(code: Code, file: TestFile): AssertionSite | undefined {
@@ -33,7 +33,8 @@ export function assertionAt(code: Code, file: TestFile): AssertionSite | undefin
   if (FAILS.test(names.join('.')) && steps.at(-1)?.args) return failing(code, { needsCondition: false });
 
   const [root = '', second = ''] = names;
-  const isLibrary = LIBRARY.test(file.imports.get(root)?.module ?? '') || (root === 't' && ON_CONTEXT.test(second));
+  const isLibrary =
+    LIBRARY.test(file.imports.get(root)?.module ?? '') || (ON_CONTEXT.test(second) && isTestContext(root, code));
   const entry = isLibrary ? 0 : names.findIndex((name) => ENTRY.test(name));
   const isUsed = steps.slice(entry).some(({ args }) => args !== undefined) || names[entry] === 'should';
   if (entry < 0 || !isUsed || NO_ASSERTION.test(names[entry + 1] ?? '')) return opaque(code, steps, file);
@@ -45,6 +46,14 @@ export function assertionAt(code: Code, file: TestFile): AssertionSite | undefin
     return { node: code, claims: claimsOfMatcher(steps.slice(entry), [code]) };
   const asserting = steps.slice(entry);
   return { node: code, claims: claimsOfMatcher(asserting, argumentsOf(asserting, file.path)) };
+}
+
+/** tap and AVA assert through the parameter of a test's function, whatever it is called. */
+function isTestContext(name: string, code: Code): boolean {
+  const takesIt = (at: Code): boolean =>
+    leavesOf(fieldOf(at, 'parameters', 'parameter') ?? [])[0]?.text === name &&
+    /^(\w+\.)?(test|it)\b/.test(at.parent?.parent?.text ?? '');
+  return name === 't' || (code.parent?.type === 'expression_statement' && pathUp(code).some(takesIt));
 }
 
 function argumentsOf(steps: readonly Step[], path: string): Code[] {
@@ -78,7 +87,8 @@ function opaque(code: Code, steps: readonly Step[], file: TestFile): AssertionSi
   if (args === undefined || /^(test|it|describe|t)$/.test(steps[0]?.name ?? '')) return undefined;
   const getsContext = args.some(({ text }) => /^(t|tb|done|assert|expect)$/.test(text));
   const isStatement = code.parent?.type === 'expression_statement' || code.parent?.type.startsWith('await') === true;
-  const unwraps = file.path.endsWith('.rs') && name.startsWith('unwrap') && isStatement;
+  // In Rust, `assert_send::<T>()` is checked by the compiler.
+  const unwraps = file.path.endsWith('.rs') && isStatement && (name.startsWith('unwrap') || /^\w+::</.test(code.text));
   if (!getsContext && !unwraps && !(isStatement && MAY_ASSERT.test(name))) return undefined;
   return { node: code, claims: [{ kind: name, operands: args.map((arg) => [arg]) }] };
 }
