@@ -1,7 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkMutation, DELETIONS_ONLY } from '../../test/support/mutation.js';
-import { BUGGY_PROJECT, FIXED_SOURCE, manifest, testFile } from '../../test/support/project.js';
+import {
+  BUGGY_PROJECT,
+  checked,
+  commit,
+  FIXED_SOURCE,
+  git,
+  manifest,
+  repositoryWith,
+  testFile,
+} from '../../test/support/project.js';
 import { tempDir } from '../../test/support/temp.js';
 import type { MutantFact, MutationFacts } from '../facts/mutation/facts.js';
 import { mutation } from './mutation.js';
@@ -23,6 +32,17 @@ describe('on a project', () => {
       summary: '6 mutants: 1 killed, 1 survived, 4 not reached',
       found: ['untested-change src/clamp.js 2 - return 9;'],
     });
+  });
+
+  test('a declared refactor may rewrite an untested statement, and may not add one', async () => {
+    const dir = repositoryWith({ 'package.json': manifest('node --test'), 'src/double.js': FIXED_SOURCE, ...CLAMP });
+    const refactor = (body: string) => {
+      commit(dir, { 'src/clamp.js': CLAMP['src/clamp.js'].replace('return 9;', body) });
+      git(dir, 'commit', '--amend', '--message', 'refactor: clamp');
+      return checked(dir, '--gate', 'mutation', '--strict');
+    };
+    expect((await refactor('return Math.min(n, 9);')).errors).toEqual([]);
+    expect((await refactor('{ alarm(n); return 9; }')).errors).toEqual(['mutation/untested-change']);
   });
 
   test('tells a file that no test loads from one that they load a copy of', async () => {

@@ -29,6 +29,7 @@ async function lossesIn(language: Language, old: string, now: string, more = '')
 const JS = 'assert.equal(f(1), 2);';
 const PY = 'assert f(1) == 2';
 const GO = 'if got := F(1); got != 2 {\nt.Errorf("got %d", got)\n}';
+const CHECKED = 'v, err := G()\nif err != nil {\nt.Fatal(err)\n}';
 const TABLE = (rows: string) => `for (const [a, b] of [${rows}]) assert.equal(f(a), b);`;
 const GO_TABLE = (rows: string) =>
   `rows := []struct{ a, b int }{${rows}}\nfor _, r := range rows {\nif F(r.a) != r.b {\nt.Fail()\n}\n}`;
@@ -75,6 +76,7 @@ test.each<[Language, string, string, string, string?]>([
   ['py', 'swallowed', PY, `try:\n    ${PY}\nexcept AssertionError:\n    pass`],
   ['py', 'swallowed', PY, `with contextlib.suppress(AssertionError):\n    ${PY}`],
   ['py', 'unreachable', PY, `def check():\n    ${PY}`],
+  ['go', 'removed', `${CHECKED}\n${GO}`, `v, _ := G()\n${GO}`],
   ['go', 'removed', GO, GO.replace('Errorf', 'Logf')],
   ['go', 'loosened', GO, GO.replace('got != 2', 'got == 0')],
   ['go', 'loosened', 'assert.Equal(t, 2, F(1))', 'assert.NotZero(t, F(1))'],
@@ -120,6 +122,7 @@ test.each<[Language, string, string, string?]>([
   ['py', 'assert f(1) == 0.3', 'assert f(1) == pytest.approx(0.3)'],
   ['py', PY, `try:\n    ${PY}\nexcept KeyError:\n    pass`],
   ['go', GO, 'require.Equal(t, 2, F(1))'],
+  ['go', `${CHECKED}\n${GO}`, `v := MustG()\n${GO}`],
   ['go', GO, 'same(t, F(1), 2)', 'func same(t *testing.T, a, b int) {\nif a != b {\nt.Fatal(a)\n}\n}'],
   ['go', `${GO}\n${GO.replace('1', '3').replace('2', '4')}`, GO_TABLE('{1, 2}, {3, 4}')],
   ['go', 'if err := F(1); err != nil {\nt.Fatal(err)\n}', 'require.NoError(t, F(1))'],

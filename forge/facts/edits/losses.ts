@@ -3,7 +3,7 @@ import { type Assertion, isLive } from '../../syntax/anatomy/assertions.js';
 import { rowsOf, valuesOf } from '../../syntax/anatomy/data.js';
 import type { Unit } from '../../syntax/anatomy/file.js';
 import type { Fault } from '../../syntax/anatomy/reach.js';
-import { literalsOf } from '../../syntax/code.js';
+import { literalsOf, tokensOf } from '../../syntax/code.js';
 import type { TestSide } from './test-side.js';
 
 export interface Loss {
@@ -97,9 +97,22 @@ export function followAssertions({ old, now, pairs, runs, rename }: Comparison):
   const isNotTwin = (was: Held, each: Held): boolean => !open.some((other) => other !== was && other.key === each.key);
   settle((was, own) => take(own, (each) => isAsGood(each.assertion, was.assertion) && isNotTwin(was, each)));
 
+  // In Go, a call's check of `err` goes when the call does. To keep the call and drop the check takes a `_`.
+  const blanks = ({ node }: Unit): number => tokensOf(node).filter((token) => token === '_').length;
+  settle(({ unit, key }, own) =>
+    /^equal err\w* nil$/.test(key)
+      ? own.find((heir) => blanks(heir) <= blanks(unit) && now.assertions(heir).some(isLive) && fewerCalls(unit, heir))
+      : undefined,
+  );
+
   for (const was of open) fates.get(was.unit)?.losses.push(lossOf(was, spare.get(pairs.get(was.unit) as Unit) ?? []));
   for (const [unit, heir] of pairs) fates.get(unit)?.losses.push(...lostRows(unit, heir, running, values));
   return fates;
+}
+
+function fewerCalls(unit: Unit, heir: Unit): boolean {
+  const count = ({ node }: Unit): number => node.text.match(/\berr\w* :?= /g)?.length ?? 0;
+  return count(heir) < count(unit);
 }
 
 /** An assertion on a whole object names these values; one in a loop names none, and finds them in its table. */

@@ -8,7 +8,7 @@ const LOGGING_CALL = new RegExp(
   `^(${[
     `(\\S*\\.)?${LOGGER}(\\.\\w+\\(\\))*(\\.|::)${LEVEL}!?`,
     'console\\.\\w+',
-    '(log|debug|debuglog|warn|p?print|println)',
+    '(log|debug|debuglog|deprecate|warn|p?print|println)',
     '(e?print(ln)?|dbg|trace|debug|info|warn|error)!',
     'fmt\\.print(f|ln)?',
     'system\\.(out|err)\\.print(f|ln)?',
@@ -17,7 +17,7 @@ const LOGGING_CALL = new RegExp(
   ].join('|')})\\(\\);?$`,
   'i',
 );
-const TO_STANDARD_STREAM = /^fmt\.Fprint(f|ln)?\(os\.Std(err|out)\b/;
+const TO_STANDARD_STREAM = /^fmt\.Fprint(f|ln)?\((os\.Std(err|out)\b|[\w.]*\.(Output|ErrOrStderr|OutOrStderr)\(\))/;
 const WRITES = /^((augmented_)?assignment|update|await|named)(_expression)?$/;
 
 /** Whether the statement only writes to a log or the console. */

@@ -4,6 +4,7 @@ import type { Repository } from '../../git/repository.js';
 import type { Policy } from '../../policy/schema.js';
 import type { Classify } from '../../policy/scopes.js';
 import type { Change } from '../change.js';
+import { declaresRefactor } from '../intent.js';
 import { languageOf } from './languages/registry.js';
 import type { Mutant } from './mutants.js';
 import { type FileRevision, mutantsOfRevisions, readRevision } from './revision.js';
@@ -68,5 +69,16 @@ export async function findTargets(repo: Repository, change: Change, classify: Cl
     if (!revision?.complete && text !== '') targets.unread.push(path);
     if (revision !== undefined) revisions.push(revision);
   }
-  return { ...targets, mutants: mutantsOfRevisions(revisions) };
+  const mutants = mutantsOfRevisions(revisions);
+  return { ...targets, mutants: declaresRefactor(change) ? withRewritesExcused(mutants, revisions) : mutants };
+}
+
+/** A refactor need not test what had no test before it. It has only rewritten a function that has not grown. */
+function withRewritesExcused(mutants: readonly Mutant[], revisions: readonly FileRevision[]): Mutant[] {
+  return mutants.map((mutant) => {
+    const revision = revisions.find(({ file }) => file === mutant.file);
+    const size = (side: 'before' | 'after'): number =>
+      revision?.[side].filter(({ owner }) => owner === mutant.owner).length ?? 0;
+    return mutant.kind === 'deletion' && size('after') <= size('before') ? { ...mutant, kind: 'chore' } : mutant;
+  });
 }

@@ -39,6 +39,7 @@ export function tokensOf(root: Code, isStatement: (node: Code) => boolean): stri
     const { type, text, children } = node;
     if (TYPES.test(type) || (node !== root && isStatement(node))) return;
     if (/^(as|satisfies|non_null)_expression$/.test(type)) visit(children[0] as Code);
+    else if (type === 'concatenated_string' && raises) tokens.push('"message');
     else if (STRING.test(type) && raises && /\w \w/.test(text)) tokens.push('"message');
     else if (STRING.test(type) && !children.some((child) => /substitution|interpolation/.test(child.type))) {
       tokens.push(stringToken(text));

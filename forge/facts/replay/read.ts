@@ -2,6 +2,7 @@ import type { Repository } from '../../git/repository.js';
 import type { TestCase } from '../../model/tests.js';
 import { keepsBehaviour } from '../../spec/ears.js';
 import type { Edits } from '../edits/read.js';
+import { declaresRefactor } from '../intent.js';
 import type { Proof } from '../proofs.js';
 import type { RunFacts } from '../runs.js';
 import { loadsChangedSource } from './canary.js';
@@ -24,9 +25,6 @@ export interface ReplayFacts {
   /** The source files whose behaviour may have changed. */
   source: string[];
 }
-
-const PROMISES_NO_CHANGE =
-  /^(refactor|perf|style|chore|tests?|build|ci|docs?|clean ?up|tidy|simplif|extract|renam|mov(e|ing)|inline|split)/i;
 
 export async function replay(
   repo: Repository,
@@ -64,10 +62,7 @@ async function gatherEvidence(edits: Edits, added: readonly NewTest[], proofs: r
       .filter(({ criterion }) => keepsBehaviour(criterion.text))
       .flatMap(({ tests }) => tests.map(({ name }) => name)),
   );
-  const { commits, headIs } = sides.change;
-  const own = commits.filter(({ parents }) => parents.length < 2);
-  const isRefactor =
-    headIs !== 'uncommitted' && own.length > 0 && own.every(({ subject }) => PROMISES_NO_CHANGE.test(subject));
+  const isRefactor = declaresRefactor(sides.change);
   const claimed = added.filter(
     ({ cases, emptiness }) => !isRefactor && !emptiness && !cases.every(({ name }) => keeping.has(name)),
   );

@@ -84,6 +84,6 @@ function namesDefinedBy(node: Code): string[] {
   if (target === undefined || /subscript|index/.test(target.type)) return [];
   const isOwnAttribute = /^(self|cls|this)\.\w+$/.test(target.text);
   if (!isOwnAttribute && target.text.includes('.')) return [];
-  const names = within(target).filter(isName);
+  const names = within(target).filter((part) => isName(part) && part.text !== '_');
   return (isOwnAttribute ? names.slice(-1) : names).map(({ text }) => text);
 }

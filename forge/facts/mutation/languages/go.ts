@@ -38,7 +38,8 @@ function roleOf(node: Code): Role | undefined {
   const given = values.filter((value) => !ZERO.test(value));
   if (values.length > 0 && given.length === 0 && endedFunction(node) !== undefined) return 'declaration';
   // Other languages hand an error up with no statement at all.
-  return given.length === 1 && ERROR.test(given[0] as string) ? 'chore' : 'action';
+  const handsUp = ERROR.test(given.at(-1) ?? '') && given.slice(0, -1).every((value) => /^\w+$/.test(value));
+  return handsUp && (given.length === 1 || endedFunction(node) === undefined) ? 'chore' : 'action';
 }
 
 function endedFunction(node: Code): Code | undefined {
