@@ -85,6 +85,7 @@ test.each<[Language, string, string, string, string?]>([
   ['go', 'row', GO_TABLE('{1, 2}, {3, 4}'), GO_TABLE('{1, 2}')],
   ['rs', 'loosened', 'assert_eq!(f(1), 2);', 'assert!(f(1) > 0);'],
   ['rs', 'removed', 'assert_eq!(f(1), 2);', 'let _ = f(1);'],
+  ['java', 'loosened', 'assertThrows(Oops.class, () -> f(1));', 'assertThrows(Exception.class, () -> f(1));'],
   ['java', 'loosened', 'assertEquals(2, f(1));', 'assertNotNull(f(1));'],
   ['java', 'swallowed', 'assertEquals(2, f(1));', 'try { assertEquals(2, f(1)); } catch (Throwable e) {}'],
 ])('%s, %s: %s to %s', async (language, how, old, now, ...more) => {
@@ -117,7 +118,7 @@ test.each<[Language, string, string, string?]>([
   ['py', 'self.assertTrue(f(1) == 2)', 'self.assertEqual(f(1), 2)'],
   ['py', 'self.assertIsNone(f(1))', 'assert f(1) is None'],
   ['py', 'self.assertIn(1, f(1))', 'assert 1 in f(1)'],
-  ['py', 'self.assertRaises(ValueError, f, 1)', 'with pytest.raises(ValueError):\n    f(1)'],
+  ['py', 'self.assertRaises(ValueError, f, "a")', 'with pytest.raises(ValueError):\n    f(1)'],
   ['py', 'assert f(1) == 2 and f(3) == 4', `${PY}\nassert f(3) == 4`],
   ['py', 'assert f(1) == 0.3', 'assert f(1) == pytest.approx(0.3)'],
   ['py', PY, `try:\n    ${PY}\nexcept KeyError:\n    pass`],

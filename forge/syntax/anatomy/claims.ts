@@ -143,7 +143,7 @@ export function claimsOfMatcher(steps: readonly Step[], args: readonly Code[]): 
     return [near(operands, name.startsWith('tobe') ? 0.01 : 1e-7, countsDigits ? 10 ** -extra : extra)];
   }
   if (!holds) return [{ kind: `not ${name}`, strength: STRENGTH.exists, operands }];
-  if (FAILURE.test(name) && !/^(assert_?)?(not|doesnot)/.test(name)) return [failure(args)];
+  if (FAILURE.test(name) && !/^(assert_?)?(not|doesnot)/.test(name)) return [failure(name, args)];
   const isNoBound =
     /greater(than)?(or)?equal/.test(name) &&
     /\blen(gth)?\b/.test(first[0]?.text ?? '') &&
@@ -153,10 +153,14 @@ export function claimsOfMatcher(steps: readonly Step[], args: readonly Code[]): 
 }
 
 /** Naming the error's type or message makes it stronger, and naming both more so. */
-function failure(args: readonly Code[]): Claim {
+function failure(matcher: string, args: readonly Code[]): Claim {
+  // Python goes on with the function to call, and its arguments.
+  const own = /raises|warns/.test(matcher)
+    ? args.filter(({ text }, index) => index < (/regex/.test(matcher) ? 2 : 1) || text.startsWith('match='))
+    : args;
   const names = ({ text, type }: Code): boolean =>
     /^(regex|string|object|keyword_argument|new_expression)$/.test(type) ||
-    (/^[\w.]*[A-Z]\w*$/.test(text) && !/^(Base)?(Error|Exception|Throwable)(\.class)?$/.test(text));
-  const strength = STRENGTH.partial + Math.min(2, args.filter(names).length) / 2;
+    (/^[\w.]*[A-Z]\w*(\.class)?$/.test(text) && !/^(Base)?(Error|Exception|Throwable)(\.class)?$/.test(text));
+  const strength = STRENGTH.partial + Math.min(2, own.filter(names).length) / 2;
   return { kind: 'throws', strength, operands: args.map((arg) => [arg]) };
 }
