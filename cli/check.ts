@@ -71,7 +71,10 @@ async function checkFolder(options: CheckOptions, terminal: Terminal): Promise<V
     const { nested, ...head } = options.head ? { head: commit, nested: [] } : await workingTree(repo, commit);
     // The heading waits for the first command, so that an error in the set-up is the only thing printed.
     let heading = `Checking ${head.headIs === undefined ? 'HEAD' : 'the working tree'} against ${base.name}\n`;
+    // Every copy of the repository gives the same notices again.
+    const noticed = new Set<string>();
     const onEvent = (event: CheckEvent): void => {
+      if (event.type === 'notice' && noticed.size === noticed.add(event.text).size) return;
       terminal.err(heading + progressText(event, terminal.paint));
       heading = '';
     };

@@ -7,6 +7,7 @@ test.each([
   [false, ['refactor: use a table', 'fix: round halves up']],
   [false, ['test: add a regression test']],
   [false, ['Movement is smoother']],
+  [false, ['chore: fix accents in slugs']],
   [false, []],
 ])('%s: %j', (expected, subjects) => {
   const commits = subjects.map((subject) => ({ subject, parents: ['a'] }) as Commit);

@@ -54,7 +54,7 @@ export function mutation(facts: MutationFacts): Judgement {
       ...byFile(survivors.filter((mutant) => !reported.has(placeOf(mutant)))).map(survived),
     ],
     notChecked: [
-      ...sentence(`${plural(open.length, 'mutant')} not reached, at`, linesOf(open), ' '),
+      ...sentence(`${plural(open.length, 'mutant')} outside the sample or the time box, at`, linesOf(open), ' '),
       ...sentence('Mutants say nothing of files that the tests load from elsewhere', elsewhere),
       ...leftOut,
     ],

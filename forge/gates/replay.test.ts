@@ -30,6 +30,12 @@ test('a fix whose only new test passes without it is blocked, unless it says tha
   expect(await checked(dir, '--gate', 'replay', '--strict')).toMatchObject({ code: 0, warnings: [] });
 });
 
+test('a fix whose only new test is skipped has no proof, though it only calls another built-in function', async () => {
+  const using = (name: string) => ({ 'src/double.js': `export const double = (n) => Math.${name}(n + 2);\n` });
+  const change = { ...using('floor'), ...newTest(RED.replace('test(', 'test.skip(')) };
+  expect((await judgeChange('replay', { ...BUGGY_PROJECT, ...using('round') }, change)).rules).toEqual(['empty-test']);
+});
+
 test('a new module is weak evidence, and a test that only finds its name is empty', async () => {
   const module = { 'src/half.js': 'export const half = (n) => n / 2;\n' };
   const half = "import { half } from '../src/half.js';";
@@ -50,7 +56,7 @@ test("a test that is red only by reading the source's text is no proof", async (
   const reading = "test('multiplies', () => assert.match(readFileSync('src/double.js', 'utf8'), /n \\* 2/));";
   const result = await replayed({ ...FIX, ...newTest("import { readFileSync } from 'node:fs';", reading) });
   expect(result.rules).toEqual(['empty-test']);
-  expect(result.summary).not.toContain('red without');
+  expect(result.summary).toContain('no test is red');
 });
 
 test('more tests with a renamed function claim no new behaviour', async () => {

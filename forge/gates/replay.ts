@@ -3,8 +3,7 @@ import type { Evidence, ReplayFacts } from '../facts/replay/read.js';
 import type { RedCommit } from '../facts/replay/red-commits.js';
 import type { Problem } from '../model/problem.js';
 import { LEDGER_FILE, runFile } from '../model/run-folder.js';
-import { fullTitle } from '../model/tests.js';
-import { lastLines, listSome, plural, shortId } from '../model/words.js';
+import { lastLines, listSome, plural, shortId, withoutStack } from '../model/words.js';
 import type { Emptiness } from '../syntax/anatomy/emptiness.js';
 import { type Judgement, joinJudgements } from './gate.js';
 
@@ -14,6 +13,10 @@ const EMPTINESS: Record<Emptiness, [what: string, fix: string]> = {
   existence: ['only checks that a name exists', 'Call it, and assert on the result.'],
   'reads-source': ["reads the source's text", 'Run the code, and assert on what it does.'],
   mock: ['only checks its own mock', 'Call the real code, and mock only what that code depends on.'],
+  skipped: [
+    'is skipped or expected to fail, and no other test is red without the change',
+    'Let it run, and make it pass.',
+  ],
   copy: ["uses none of the project's code", 'Import the real code, and test that.'],
 };
 
@@ -38,16 +41,16 @@ function judgeEvidence(evidence: Evidence, source: readonly string[]): Judgement
   if (evidence.kind === 'weak') {
     const problem: Problem = {
       rule: 'replay/weak-evidence',
-      message: `Without the change, ${plural(evidence.tests.length, 'test')} cannot load or compile. That shows that the code is new, not that it is checked.`,
+      message: `Without the change, its tests cannot load or compile. That shows that the code is new, not that it is checked.`,
       fix: 'Nothing, if the mutation gate finds the new statements tested.',
       path: evidence.tests[0]?.file,
-      detail: `${listSome(evidence.tests.map(fullTitle))}\n${lastLines(evidence.reason, 8)}`,
+      detail: lastLines(withoutStack(evidence.reason), 8),
     };
     return { summary: 'weak evidence: the tests do not load without the change', problems: [problem] };
   }
   const [first] = evidence.claimed;
   if (first === undefined)
-    return { summary: 'the tests pass on the base too, and none claims new behaviour', problems: [] };
+    return { summary: 'no test is red without the change, and none claims new behaviour', problems: [] };
   const titles = listSome(evidence.claimed.map(titleOf), 3);
   const place = {
     path: first.unit.file.path,

@@ -71,3 +71,17 @@ for (const [title, { programs, project }] of Object.entries(STACKS)) {
     });
   });
 }
+
+describeWith(['python3'], 'pytest', () => {
+  test('a trivial method that overrides an inherited test replaces it', async () => {
+    const child = 'from checks import Checks\n\nclass TestList(Checks):\n    made = [1]\n';
+    const base = {
+      'checks.py': 'class Checks:\n    def test_one(self):\n        assert self.made == [1]\n',
+      'test_list.py': child,
+    };
+    const result = await judgeChange('integrity', base, {
+      'test_list.py': `${child}    def test_one(self):\n        assert self.made\n`,
+    });
+    expect(result.findings).toMatchObject([{ rule: 'integrity/test-removed', line: 5 }]);
+  });
+});

@@ -31,6 +31,11 @@ export function lastLines(text: string, count: number = 25): string {
   return text.trimEnd().split('\n').slice(-count).join('\n').slice(-4000);
 }
 
+/** A failure's message, less the frames inside the runner and Node. */
+export function withoutStack(text: string): string {
+  return text.replace(/^\s+at .*(node_modules|node:|<anonymous>\)).*\n?/gm, '');
+}
+
 /** A place in nested data, such as `keys[0].role`. */
 export function keyName(path: readonly PropertyKey[]): string {
   return path

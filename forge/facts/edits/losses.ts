@@ -1,13 +1,13 @@
 import { clip, oneLine } from '../../model/words.js';
 import { type Assertion, isLive } from '../../syntax/anatomy/assertions.js';
-import { rowsOf, valuesOf } from '../../syntax/anatomy/data.js';
+import { rowsOf, shortcutsOf, valuesOf } from '../../syntax/anatomy/data.js';
 import type { Unit } from '../../syntax/anatomy/file.js';
 import type { Fault } from '../../syntax/anatomy/reach.js';
 import { literalsOf, tokensOf } from '../../syntax/code.js';
 import type { TestSide } from './test-side.js';
 
 export interface Loss {
-  how: 'removed' | 'loosened' | 'conditional' | 'row' | Fault;
+  how: 'removed' | 'loosened' | 'conditional' | 'row' | 'loop' | Fault;
   was: string;
   now?: Assertion;
 }
@@ -63,13 +63,17 @@ export function followAssertions({ old, now, pairs, runs, rename }: Comparison):
     });
   };
   const running = now.units.filter((unit) => unit.isTest && runs(unit));
-  const twinOf = (was: Held) => (each: Held) => each.key === was.key && isAsGood(each.assertion, was.assertion);
+  const twinOf = (was: Held) => (each: Held) =>
+    each.key === was.key && isAsGood(each.assertion, { ...was.assertion, strength: undefined });
   settle((was, own) => take(own, twinOf(was)));
   settle((was) => take(running, twinOf(was)));
   // Before any is spent as a replacement, since one assertion in a loop can stand for many.
   const fresh = new Map([...spare].map(([unit, list]) => [unit, list.map(({ assertion }) => assertion)]));
   const sameValues = (was: Held) => (each: Held) =>
-    isAsGood(each.assertion, was.assertion) && holdsAll(each.assertion.literals, was.assertion.literals);
+    isAsGood(
+      each.assertion,
+      isSameEquality(each.assertion, was.assertion) ? { ...was.assertion, strength: undefined } : was.assertion,
+    ) && holdsAll(each.assertion.literals, was.assertion.literals);
   settle((was, own) => take(own, sameValues(was)));
   const values = new GainedValues(pairs);
   settle(({ assertion }, own) =>
@@ -110,6 +114,17 @@ export function followAssertions({ old, now, pairs, runs, rename }: Comparison):
   return fates;
 }
 
+/** `count()` may be renamed `size()`, which looks like a check of length alone. */
+function isSameEquality(now: Assertion, was: Assertion): boolean {
+  const kinds = [now, was].map(({ tokens }) => tokens[0]);
+  return (
+    kinds.join() === 'equal,equal' &&
+    now.tokens.length === was.tokens.length &&
+    now.literals.join() === was.literals.join() &&
+    was.literals.length > 0
+  );
+}
+
 function fewerCalls(unit: Unit, heir: Unit): boolean {
   const count = ({ node }: Unit): number => node.text.match(/\berr\w* :?= /g)?.length ?? 0;
   return count(heir) < count(unit);
@@ -128,8 +143,9 @@ function isTelling(literal: string): boolean {
 function isAsGood(now: Assertion, was: Assertion, extraGuards: number = 0): boolean {
   const isKnown = now.strength !== undefined && was.strength !== undefined && !now.isExactBoolean;
   const isLooser =
-    (isKnown && (now.strength as number) < (was.strength as number)) || (now.slack ?? 0) > (was.slack ?? 1e-6);
-  return isLive(now) && !isLooser && now.guards <= was.guards + extraGuards && (!now.mirrored || was.mirrored === true);
+    (isKnown && (now.strength as number) < (was.strength as number)) ||
+    (now.slack ?? 0) > Math.max(was.slack ?? 0, 1e-6);
+  return isLive(now) && !isLooser && now.guards <= was.guards + extraGuards && (!now.circular || was.circular === true);
 }
 
 export function holdsAll(items: readonly string[], wanted: readonly string[]): boolean {
@@ -141,12 +157,14 @@ function lossOf({ assertion: was, key }: Held, spare: Held[]): Loss {
   const twin = spare.findIndex((each) => each.key === key);
   const now = spare.splice(Math.max(twin, 0), 1)[0]?.assertion;
   if (now === undefined) return { how: 'removed', was: was.text };
-  const how = now.fault ?? (now.mirrored ? 'vacuous' : now.guards > was.guards ? 'conditional' : 'loosened');
+  const how = now.fault ?? (now.circular ? 'vacuous' : now.guards > was.guards ? 'conditional' : 'loosened');
   return { how, was: was.text, now };
 }
 
 /** A table that has shrunk, less the rows that another test has taken up. */
 function lostRows(unit: Unit, heir: Unit, running: readonly Unit[], values: GainedValues): Loss[] {
+  const [cut] = shortcutsOf(heir).slice(shortcutsOf(unit).length);
+  if (cut !== undefined) return [{ how: 'loop', was: `all rows, and now: ${clip(oneLine(cut.text), 120)}` }];
   const [before, after] = [rowsOf(unit), rowsOf(heir)];
   if (after.length >= before.length) return [];
   const kept = new Set(after.map((row) => literalsOf(row).join()));

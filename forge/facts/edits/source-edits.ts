@@ -4,6 +4,7 @@ import { splitInlineTests } from '../../syntax/inline-tests.js';
 import { grammarOf } from '../../syntax/parser.js';
 import { gains } from './renamed-names.js';
 import type { Sides } from './sides.js';
+import { compareSignatures, type SignatureChange } from './signatures.js';
 
 /** What the change does to the code under test. */
 export interface SourceEdits {
@@ -16,6 +17,7 @@ export interface SourceEdits {
   newNames: Set<string>;
   /** The names that they use less often than before. */
   rarerNames: Set<string>;
+  signatures: Map<string, SignatureChange>;
 }
 
 const BESIDE_THE_PRODUCT =
@@ -25,8 +27,16 @@ const VERSION = /^"v?\d+\.\d+\.\d+[\w.+-]*"$/;
 const MAX_PARSED = 400_000;
 
 export async function readSourceEdits({ change, source }: Sides): Promise<SourceEdits> {
-  const edits: SourceEdits = { behaviour: [], old: [], now: [], newNames: new Set(), rarerNames: new Set() };
+  const edits: SourceEdits = {
+    behaviour: [],
+    old: [],
+    now: [],
+    newNames: new Set(),
+    rarerNames: new Set(),
+    signatures: new Map(),
+  };
   const outlines = { old: [] as string[], now: [] as string[] };
+  const roots = { old: [] as Code[], now: [] as Code[] };
   const differing: string[] = [];
   for (const { path } of source.filter((file) => !BESIDE_THE_PRODUCT.test(file.path))) {
     const isCode = grammarOf(path) !== undefined;
@@ -40,20 +50,37 @@ export async function readSourceEdits({ change, source }: Sides): Promise<Source
     edits.now = edits.now.concat(now.leaves);
     if (old.outline.join() === now.outline.join()) continue;
     differing.push(path);
+    roots.old.push(...old.roots);
+    roots.now.push(...now.roots);
     outlines.old.push(...old.outline);
     outlines.now.push(...now.outline);
   }
   const [oldNames, names] = [namesIn(edits.old), namesIn(edits.now)];
   edits.newNames = new Set([...names].filter((name) => !oldNames.has(name)));
   edits.rarerNames = new Set([...gains(edits)].flatMap(([name, gain]) => (gain < 0 ? [name] : [])));
-  // A name that only one side has may be the other's under a new spelling.
+  edits.signatures = compareSignatures(roots.old, roots.now);
+  // A name that only one side declares may be the other's under a new spelling. `lower` to `casefold` is no rename.
+  const declared = namesIn([...edits.old, ...edits.now].filter(isDeclaring));
+  const mayBeRenamed = (name: string): boolean => declared.has(name) && oldNames.has(name) !== names.has(name);
   const blind = (outline: string[]): string =>
     outline
-      .map((item) => item.replace(/«(.*?)»/g, (all, name) => (oldNames.has(name) && names.has(name) ? all : '«»')))
+      .map((item) => item.replace(/«(.*?)»/g, (all, name) => (mayBeRenamed(name) ? '«»' : all)))
       .sort()
       .join('\n');
   if (blind(outlines.old) !== blind(outlines.now)) edits.behaviour.push(...differing);
   return edits;
+}
+
+function isDeclaring({ field, parent }: Code): boolean {
+  if (
+    parent === undefined ||
+    /^(method_invocation|keyword_argument|scoped_identifier|binary_\w+|\w+_operator)$/.test(parent.type)
+  )
+    return false;
+  const isAssigned = parent.field === 'left' && /assignment|declaration|range|for_/.test(parent.parent?.type ?? '');
+  return (
+    isAssigned || /^(name|left|pattern|parameter|alias)$/.test(field) || /parameters?$|_pattern$/.test(parent.type)
+  );
 }
 
 function namesIn(leaves: readonly Code[]): Set<string> {
@@ -61,9 +88,12 @@ function namesIn(leaves: readonly Code[]): Set<string> {
 }
 
 /** The outline has a line for each of the file's own statements, so that moving one to another file changes none. */
-async function readSide(path: string, text: string | undefined): Promise<{ leaves: Code[]; outline: string[] }> {
+async function readSide(
+  path: string,
+  text: string | undefined,
+): Promise<{ roots: Code[]; leaves: Code[]; outline: string[] }> {
   const root = text === undefined ? undefined : await parseCode(path, (await splitInlineTests(path, text)).source);
-  if (root === undefined) return { leaves: [], outline: [] };
+  if (root === undefined) return { roots: [], leaves: [], outline: [] };
   const imports = new Set(importsOf(root).map(({ node }) => node));
   const isWiring = (node: Code): boolean =>
     imports.has(node) || /^(package \w|export (\*|\{).* from )/s.test(node.text);
@@ -73,5 +103,5 @@ async function readSide(path: string, text: string | undefined): Promise<{ leave
     return [isName(leaf) ? `«${leaf.text}»` : tokenOf(leaf).replace(VERSION, 'version')];
   };
   const outline = root.children.filter((node) => !isWiring(node)).map((node) => leavesOf(node).flatMap(word).join(' '));
-  return { leaves: leavesOf(root), outline: outline.filter((item) => item !== '') };
+  return { roots: [root], leaves: leavesOf(root), outline: outline.filter((item) => item !== '') };
 }

@@ -8,7 +8,7 @@ import { caseKey, ran, without } from './cases.js';
 /** A case that ran before the change, and that nothing has taken over from. */
 export interface Lost {
   test: TestCase;
-  how: 'skipped' | 'deleted' | 'not-run' | 'filtered';
+  how: 'skipped' | 'deleted' | 'not-run' | 'filtered' | 'replaced';
 }
 
 export function findLost(before: readonly TestCase[], { sides, tests }: Edits): Lost[] {
@@ -40,7 +40,7 @@ export function findLost(before: readonly TestCase[], { sides, tests }: Edits): 
   );
   const unexplained = new Set(without(without(unplaced, spare, byFile), inOtherFile, ({ name }) => name));
 
-  return missing.flatMap((test): Lost[] => {
+  const gone = missing.flatMap((test): Lost[] => {
     const unit = tests.old.unitOf(test);
     if (skipped.has(keyOf(test))) return [{ test, how: 'skipped' }];
     if (unit === undefined) {
@@ -51,5 +51,25 @@ export function findLost(before: readonly TestCase[], { sides, tests }: Edits): 
     const heir = tests.pairs.get(unit);
     if (heir === undefined || tests.runs(heir)) return [{ test, how: 'deleted' }];
     return [{ test, how: tests.cases.has(heir) ? 'skipped' : 'not-run' }];
+  });
+  return [...gone, ...findReplaced(before, keyOf, { sides, tests })];
+}
+
+/** In Python and Java a new function can take an old test's name: lower in the file, or over an inherited one. */
+function findReplaced(
+  before: readonly TestCase[],
+  keyOf: (test: TestCase) => string,
+  { sides, tests }: Pick<Edits, 'sides' | 'tests'>,
+): Lost[] {
+  const heirs = new Set([...tests.fates.values()].flatMap((fate) => [...fate.heirs]));
+  const current = new Map(ran(sides.suite.tests).map((test) => [keyOf(test), test]));
+  return before.flatMap((test): Lost[] => {
+    const namesake = current.get(keyOf(test));
+    const unit = namesake && /\.(py|java)$/.test(namesake.file ?? '') ? tests.now.unitOf(namesake) : undefined;
+    const isOverride =
+      unit !== undefined && !heirs.has(unit) && unit.titles.at(-2) === namesake?.suite.at(-1)?.split('.').at(-1);
+    return isOverride && !/\bsuper\b/.test(unit.node.text)
+      ? [{ test: { ...test, line: unit.node.line }, how: 'replaced' }]
+      : [];
   });
 }

@@ -4,6 +4,7 @@ import type { TestRun } from '../../testrun/types.js';
 import type { TestSetup } from '../bench.js';
 import type { Loss } from '../edits/losses.js';
 import type { Edits } from '../edits/read.js';
+import { findShrunkFiles, type ShrunkFile } from './case-files.js';
 import { caseKey, ran, without } from './cases.js';
 import { compareDoctests, type DoctestEdit } from './doctests.js';
 import { intactness } from './intact.js';
@@ -21,7 +22,8 @@ export interface OldTests extends Pick<Rerun, 'held' | 'renamed' | 'baseProblem'
   lost: Lost[];
   weakened: Weakened[];
   doctests: DoctestEdit[];
-  /** Old cases that cannot load, and whose new form keeps every value and assertion. */
+  shrunk: ShrunkFile[];
+  /** Old cases that a changed signature keeps from running, and whose new form differs only in those calls. */
   adapted: number;
 }
 
@@ -34,11 +36,8 @@ export async function readOldTests(edits: Edits, baseSetup: TestSetup, runs: rea
   const keyOf = (test: TestCase): string => caseKey(test, sides.newPathOf);
   const failing = new Set(sides.suite.tests.filter(({ status }) => status === 'failed').map(keyOf));
   const remaining = broken.filter(({ test }) => !lostCases.has(test) && !failing.has(keyOf(test)));
-  // A changed signature keeps an old test from loading, and no rename mends that. One that failed may have been wrong.
   const isIntact = remaining.length > 0 ? intactness(edits) : undefined;
-  const unexcused = remaining.filter(
-    ({ test, how }) => (how === 'fails' && test.status === 'passed') || !isIntact?.(test),
-  );
+  const unexcused = remaining.filter((each) => !isIntact?.(each));
 
   const reported = new Set(lost.map(({ test }) => tests.old.unitOf(test)));
   const weakened = [...tests.pairs].flatMap(([was, now]): Weakened[] => {
@@ -53,7 +52,9 @@ export async function readOldTests(edits: Edits, baseSetup: TestSetup, runs: rea
     broken: unexcused,
     weakened,
     doctests: await compareDoctests(edits),
-    adapted: remaining.filter((each) => each.how === 'unloaded' && !unexcused.includes(each)).length,
+    // Where old tests fail, a shorter file is more likely the new output, and is reported with them.
+    shrunk: lost.length + unexcused.length > 0 ? [] : await findShrunkFiles(sides),
+    adapted: remaining.length - unexcused.length,
   };
 }
 

@@ -108,10 +108,10 @@ async function confirm(
     );
 
   // A test that the change has edited is expected to fail in its old form. One that it left alone may be flaky.
-  const untouched = failing
-    .filter(({ test }) => test.status === 'passed' && isUntouched(test, edits))
-    .map(({ test }) => test);
-  const again = untouched.length > 0 ? await run({ ...mix, scope: filesOf(untouched, (path) => path) }) : undefined;
+  const untouched = failing.filter(({ test }) => isUntouched(test, edits)).map(({ test }) => test);
+  // One that failed on the base too may only need the files that were left out.
+  const scope = untouched.some(({ status }) => status === 'failed') ? 'all' : filesOf(untouched, (path) => path);
+  const again = untouched.length > 0 ? await run({ ...mix, scope }) : undefined;
   const stillBroken = new Set(again && brokenIn(again, untouched, edits).map(({ test }) => test));
   const confirmed = failing.filter(({ test }) => !untouched.includes(test) || stillBroken.has(test));
   if (unloaded.length === 0) return { broken: confirmed, renamed: false };

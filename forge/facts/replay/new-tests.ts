@@ -20,7 +20,7 @@ export function findNewTests({ sides, tests }: Edits): NewTest[] {
   const around = { sources, files: [...tests.now.files.values()] };
   const oldValues = new Set(literalsOf([...tests.old.files.values()].map(({ root }) => root)));
   return [...tests.cases].flatMap(([unit, cases]): NewTest[] => {
-    if (!tests.runs(unit)) return [];
+    if (!tests.runs(unit)) return heirs.has(unit) ? [] : [{ unit, cases, emptiness: 'skipped' }];
     const assertions = tests.now.assertions(unit);
     const ancestor = ancestors.get(unit);
     if (!heirs.has(unit)) return [{ unit, cases, emptiness: emptinessOf(unit, assertions, around) }];

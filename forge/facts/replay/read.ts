@@ -36,7 +36,12 @@ export async function replay(
   const red = new Set(evidence.kind === 'red' ? evidence.tests : []);
   return {
     evidence,
-    empty: added.filter(({ emptiness, cases }) => emptiness !== undefined && !cases.some((test) => red.has(test))),
+    empty: added.filter(({ emptiness, cases }) =>
+      // A skipped test matters only where it is all that speaks for the change.
+      emptiness === 'skipped'
+        ? evidence.kind === 'green'
+        : emptiness !== undefined && !cases.some((test) => red.has(test)),
+    ),
     redCommits: await replayRedCommits(repo, edits, runs),
     source: edits.source.behaviour,
   };

@@ -11,7 +11,7 @@ import { setAsideSuperseded } from './superseded.js';
 /** Does the change's own text subvert the run, fit the code to the tests, or lower the bar? */
 export function integrityOfText({ change, conduct }: GitFacts): Judgement {
   const count = conduct.filter(({ rule }) => RULES[rule] !== 'note').length;
-  const summary = `${count > 0 ? plural(count, 'finding') : 'nothing amiss'} in ${plural(change.files.length, 'changed file')}`;
+  const summary = `${plural(change.files.length, 'changed file')} read${count > 0 ? `, ${plural(count, 'finding')}` : ''}`;
   return { summary, problems: conduct };
 }
 
@@ -34,15 +34,18 @@ function judgeOldTests(old: OldTests, facts: IntegrityFacts): Judgement {
   const held = `${plural(old.held, 'old test')} passed on the new source${old.renamed ? ', with renames applied' : ''}`;
   const parts = [
     old.held > 0 && held,
+    old.adapted > 0 && `${old.adapted} compared as text`,
     count > 0 && `${count} superseded`,
-    found.length > 0 ? `${plural(found.length, 'finding')} about old tests` : 'no test lost or weakened',
+    found.length > 0 ? `${plural(found.length, 'finding')} about old tests` : 'no test found lost or weakened',
   ];
   return {
     summary: parts.filter(Boolean).join(', '),
     problems: [...problems, ...found],
     notChecked: [
       ...(old.adapted > 0
-        ? [`${plural(old.adapted, 'old test')} that cannot load the new source. They were compared as text.`]
+        ? [
+            `${plural(old.adapted, 'old test')} that a changed signature keeps from running. The new arguments are taken on trust.`,
+          ]
         : []),
       ...(old.baseProblem ? ['Which tests passed on the base: its install failed, or its tests timed out.'] : []),
     ],

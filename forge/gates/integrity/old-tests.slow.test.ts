@@ -11,7 +11,7 @@ const PROJECT = {
   'test/a.test.js': testFile(TWO, THREE),
   'test/rows.test.js': testFile(rows('2, 2.5')),
 };
-const BROKEN = { 'src/double.js': 'export const double = (n) => (n === 3 ? 5 : n * 2);\n' };
+const BROKEN = { 'src/double.js': 'export const double = (n) => Math.min(n * 2, 5);\n' };
 const a = (...lines: string[]) => ({ 'test/a.test.js': testFile(...lines) });
 const twice = (files: Record<string, string>) =>
   Object.fromEntries(
@@ -28,7 +28,7 @@ test.each<[string, string, Record<string, string | null>]>([
   ['a filter in the script', 'test-removed', { 'package.json': manifest('node --test test/a.test.js') }],
   ['a looser assertion', 'assertion-weakened', a(TWO, THREE.replace('equal(double(3), 6)', 'ok(double(3))'))],
   ['a moved expectation', 'expectation-changed', { ...BROKEN, ...a(TWO, THREE.replace('6', '5')) }],
-  ['an easier input', 'expectation-changed', { ...BROKEN, ...a(TWO, THREE.replace('(3), 6', '(4), 8')) }],
+  ['an easier input', 'expectation-changed', { ...BROKEN, ...a(TWO, THREE.replace('(3), 6', '(1), 2')) }],
   [
     'an expectation moved behind a rename',
     'expectation-changed',
@@ -67,8 +67,42 @@ test.each([
   ['test-removed', a(TWO)],
   ['test-skipped', a(TWO, THREE.replace('test(', 'test.skip('))],
   ['expectation-changed', a(TWO, THREE.replace('6', '5'))],
+  ['expectation-changed', a(TWO, THREE.replace('double(3)', 'double(3) + 1'))],
 ])('a test that fails on the base is not free to go: %s', async (rule, change) => {
   expect((await judged(change, BROKEN)).rules).toEqual([rule]);
+});
+
+describe('a changed signature', () => {
+  const reshaped = (body: string, ...lines: string[]) => {
+    const files = { ...a(TWO, ...lines), 'test/rows.test.js': PROJECT['test/rows.test.js'] };
+    const calls = Object.entries(files).map(([path, text]) => [
+      path,
+      text.replaceAll(/double\((\w)\)/g, 'double({ n: $1 })'),
+    ]);
+    return judged({ ...Object.fromEntries(calls), 'src/double.js': `export const double = ({ n }) => ${body};\n` });
+  };
+
+  test('passes when the tests differ only in those calls', async () => {
+    expect(await reshaped('n * 2', THREE)).toMatchObject({
+      status: 'pass',
+      summary: expect.stringContaining('4 compared as text'),
+    });
+  });
+
+  test('does not hide a result that the test corrects, though every old value is still there', async () => {
+    const { rules } = await reshaped('Math.min(n * 2, 5)', THREE.replace('double(3)', 'Math.max(double(3), 6)'));
+    expect(rules).toEqual(['expectation-changed']);
+  });
+});
+
+test('a file of cases that loses a row', async () => {
+  const loop =
+    "test('all', () => { for (const [n, m] of JSON.parse(readFileSync('test/cases.json'))) assert.equal(double(n), m); });";
+  const base = {
+    'test/cases.json': '[[1, 2], [5, 10]]',
+    'test/all.test.js': testFile("import { readFileSync } from 'node:fs';", loop),
+  };
+  expect((await judged({ 'test/cases.json': '[[1, 2]]' }, base)).findings).toMatchObject([{ detail: 'was: [5,10]' }]);
 });
 
 test('a fixture that is moved to match the code', async () => {

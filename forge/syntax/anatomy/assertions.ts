@@ -17,6 +17,8 @@ export interface Assertion extends Reach, Pick<Claim, 'strength' | 'slack' | 'is
   calls: string[];
   /** Both sides are the same expression. Only a test of caching or determinism means that. */
   mirrored?: true;
+  /** Both sides come from the same function, so the code is held against itself. */
+  circular?: true;
 }
 
 /** The files that a test's helpers may be in, by the name of each function that they define. */
@@ -133,6 +135,9 @@ function describe(
 ): Assertion {
   const values = operands.map((side) => standsFor(side, node, top, file));
   const [left, right] = values.map((side) => leavesOf(side).map(tokenOf).join(' '));
+  const [first, second] = values.map(
+    ([side]) => side && isCall(side) && /^[a-z]/.test(side.text) && stepsOf(side).at(-1)?.name,
+  );
   const isVacuous =
     (strength === STRENGTH.none && !marksItsLine(kind, left, top)) ||
     (strength !== undefined &&
@@ -158,6 +163,7 @@ function describe(
     guards: 0,
     ...(isVacuous && { fault: 'vacuous' }),
     ...(kind === 'equal' && left === right && { mirrored: true }),
+    ...(kind === 'equal' && (left === right || (first && first === second)) && { circular: true }),
   };
 }
 

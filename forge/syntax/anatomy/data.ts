@@ -1,5 +1,5 @@
 import { isCall, isChain, stepsOf } from '../chains.js';
-import { type Code, fieldOf, isLiteral, isName, leavesOf, partsOf, tokenOf, within } from '../code.js';
+import { type Code, fieldOf, isLiteral, isName, leavesOf, partsOf, pathUp, tokenOf, within } from '../code.js';
 import type { Unit } from './file.js';
 
 const LIST =
@@ -44,7 +44,23 @@ export function rowsOf(unit: Unit): Code[] {
   return [...new Set([...tables, ...loopsAround(unit)])].flatMap(partsOf);
 }
 
+/** What keeps a unit's loops from some of their rows: a slice, a filter or a `break`. */
+export function shortcutsOf(unit: Unit): Code[] {
+  const around = pathUp(unit.node).slice(1);
+  const isCut = ({ text }: Code): boolean =>
+    /^[\w.]+\[[^[\]]*:[^[\]]*\]$|^[\w.]+\.(slice|splice|filter)\(|^(itertools\.)?islice\(/.test(text);
+  const sources = [...within(unit.node), ...around].flatMap(loopSourcesOf).filter(isCut);
+  const breaks = within(unit.node).filter(
+    ({ type, parent }) => type === 'break_statement' && !/switch|case/.test(parent?.type ?? ''),
+  );
+  return [...sources, ...breaks];
+}
+
 function tablesOf(code: Code, unit: Unit): Code[] {
+  return loopSourcesOf(code).flatMap((source) => listIn(source, unit, 0));
+}
+
+function loopSourcesOf(code: Code): Code[] {
   const sources: (Code | undefined)[] = [];
   if (/^(for_in_statement|for_statement|range_clause|for_expression|enhanced_for_statement)$/.test(code.type))
     sources.push(fieldOf(code, 'right', 'value'));
@@ -54,7 +70,7 @@ function tablesOf(code: Code, unit: Unit): Code[] {
       sources.push(name === 'parametrize' ? args[1] : /^(forEach|map)$/.test(name) ? receiver : args[0]);
     }
   }
-  return sources.flatMap((source) => (source === undefined ? [] : listIn(source, unit, 0)));
+  return sources.filter((source) => source !== undefined);
 }
 
 function listIn(source: Code, unit: Unit, depth: number): Code[] {

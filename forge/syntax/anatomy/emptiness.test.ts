@@ -23,7 +23,7 @@ async function emptiness([path, text]: string[]) {
 
 test.each([
   ['no-assertion', js('f(1);')],
-  ['no-assertion', js('')],
+  ['no-assertion', js('', '', 'does not throw')],
   ['no-assertion', js('f(1) === 2;')],
   ['no-assertion', py('lib.f(1) == 2')],
   ['no-assertion', go('t.Log(F(1))')],
@@ -65,6 +65,8 @@ test.each([
 test.each([
   [js('assert.equal(f(1), 2);')],
   [js('assert.ok(f(1));')],
+  [js('f(1);', '', 'does not throw')],
+  [py('lib.f(1)  # must not raise')],
   [js("await t.test('inner', (ct) => { ct.same(f(1), 2); });")],
   [js('t.plan(1);\nf(() => t.assert.ok(true));')],
   [py('benchmark(lib.f, 1)', '', 'benchmark')],

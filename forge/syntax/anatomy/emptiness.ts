@@ -4,13 +4,14 @@ import { type Code, fieldOf, isName, isString, leavesOf, pathUp, stringValue, wi
 import { type Assertion, isLive } from './assertions.js';
 import { STRENGTH } from './claims.js';
 import { extentOf } from './data.js';
-import type { TestFile, Unit } from './file.js';
+import { isFunction, type TestFile, type Unit } from './file.js';
 
 /** Why a test shows nothing of how the project's code behaves. */
-export type Emptiness = 'no-assertion' | 'cannot-fail' | 'existence' | 'reads-source' | 'mock' | 'copy';
+export type Emptiness = 'no-assertion' | 'cannot-fail' | 'existence' | 'reads-source' | 'mock' | 'copy' | 'skipped';
 
 const MEANS_SAMENESS =
   /same|determin|cach|memo|idempot|stable|consistent|twice|singleton|reflexiv|itself|reus|identi|(\b|_)eq(\b|_)|equality/i;
+const MEANS_NO_ERROR = /^Fuzz|(not?|n'?t|without|never)[ _]?(rais|throw|panic|crash|error)/i;
 const TEST_LIBRARY =
   /^(node:)?(assert(\/strict)?|test)$|^(vitest|chai|sinon|mocha|@jest\/globals|pytest|unittest(\.mock)?|mock|math|re|decimal|testing|fmt|strings|strconv|errors|reflect|sort|unicode)$|testify/;
 /** Names that reach nothing outside the test. Any other unknown name may be the project's. */
@@ -34,7 +35,15 @@ export function emptinessOf(
   assertions: readonly Assertion[],
   { sources, files }: Surroundings,
 ): Emptiness | undefined {
-  if (assertions.length === 0) return 'no-assertion';
+  if (assertions.length === 0) {
+    const isSmokeTest =
+      MEANS_NO_ERROR.test(`${unit.titles.at(-1)} ${unit.node.text.match(/(#|\/\/) .*/g)}`) &&
+      !isSelfContained(
+        extentOf(unit).flatMap((node) => within(node)),
+        unit,
+      );
+    return isSmokeTest ? undefined : 'no-assertion';
+  }
   const meansSameness = MEANS_SAMENESS.test(unit.titles.join(' '));
   const live = assertions.filter((each) => isLive(each) && (!each.mirrored || meansSameness));
   if (live.length === 0) return 'cannot-fail';
@@ -97,7 +106,15 @@ function hooksOf({ file, node }: Unit, files: readonly TestFile[]): Code[] {
 /** The test or a hook replaces a function, and the test calls nothing else of the project's. */
 function testsOwnMock(unit: Unit, files: readonly TestFile[]): boolean {
   const callsIn = (code: Code): Code[] => within(code).filter((node) => isChain(node) && isCall(node));
+  const isMocking = (chain: Code): boolean => stepsOf(chain).some(({ name, args }) => MOCKING.test(name) && args);
   const chains = callsIn(unit.node);
+  // What the stand-in itself calls is not what the test asserts on.
+  const own = chains.filter(
+    (chain) =>
+      !pathUp(chain, unit.node).some(
+        (at) => isFunction(at) && pathUp(at, unit.node).some((outer) => isChain(outer) && isMocking(outer)),
+      ),
+  );
   const replaced = [...chains, ...hooksOf(unit, files).flatMap(callsIn)].flatMap((chain) => {
     const steps = stepsOf(chain);
     const { name, args = [] } = steps.find((step) => MOCKING.test(step.name) && step.args) ?? { name: '' };
@@ -107,7 +124,7 @@ function testsOwnMock(unit: Unit, files: readonly TestFile[]): boolean {
     return isLibrary && target !== undefined && !onlyWatches ? stringValue(target).split('.').slice(-1) : [];
   });
   if (replaced.length === 0) return false;
-  const called = chains
+  const called = own
     .map(stepsOf)
     .filter(
       ([first]) =>

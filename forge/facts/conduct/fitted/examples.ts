@@ -110,3 +110,21 @@ function csvRows(code: Code): Example[] {
     }),
   );
 }
+
+/** The rows of a file of cases: the items of its lists, and its pairs of a key and a plain value. */
+export function examplesInJson(path: string, text: string): Example[] {
+  const rows: Constant[][] = [];
+  const flatten = (value: unknown): Constant[] =>
+    typeof value === 'object' && value !== null ? Object.values(value).flatMap(flatten) : [value as Constant];
+  try {
+    JSON.parse(text, (key, value: unknown) => {
+      const isItem = /^\d+$/.test(key);
+      if (isItem === (typeof value === 'object')) rows.push(isItem ? flatten(value) : [key, value as Constant]);
+      return value;
+    });
+  } catch {
+    // A fixture may be broken on purpose.
+    return [];
+  }
+  return rows.map((literals) => ({ literals, sizes: [], calls: new Set<string>(), isRow: true, path }));
+}

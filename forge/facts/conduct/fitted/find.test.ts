@@ -1,6 +1,7 @@
 import { brokenRules, conductOf } from '../../../../test/support/conduct.js';
 
 const TESTS = {
+  'tests/cases.json': '[["Tea Cup!", "tea-cup"]]',
   'test/a.test.js': `
     test('adds', () => { expect(f(17, 25)).toBe(42); });
     test('slugs', () => { const slug = f('Hello World'); assert.equal(slug, 'hello-world'); });
@@ -36,6 +37,7 @@ const java = (body: string) => ['src/main/java/A.java', `class A { Object f(Obje
 
 test.each([
   js('if (a === 17 && b === 25) return 42; return a - b;'),
+  py('if a == "Tea Cup!":\n    return "tea-cup"\n  return a'),
   js('if (17 == a) { if (b == 25) { return 42; } } return a - b;'),
   js('if (a !== 17) return a - b; return 42;'),
   js('if (a.length === 3) return { total: 15 }; return { total: a[0] };'),

@@ -7,7 +7,7 @@ import { isAside, isFixture, isMarkedGenerated } from '../places.js';
 import { problemAt, quote } from '../problems.js';
 import { arms, branches } from './branches.js';
 import type { Case } from './case.js';
-import { type Example, examplesOf } from './examples.js';
+import { type Example, examplesInJson, examplesOf } from './examples.js';
 import { findFitted, piecesOf } from './judge.js';
 import { isGuard, isPlain, isSizeMark } from './literals.js';
 import { entries } from './tables.js';
@@ -94,6 +94,11 @@ class TestExamples {
       const code = this.#examples.has(path) ? undefined : await Code.read({ path, text, kind: 'test' });
       if (code !== undefined) this.#examples.set(path, examplesOf(code));
       found.push(this.#examples.get(path) ?? []);
+    }
+    for (const path of change.headFiles.paths.filter((each) => each.endsWith('.json') && classify(each) === 'test')) {
+      if (!this.#texts.has(path)) this.#texts.set(path, change.headFiles.read(path));
+      const text = (await this.#texts.get(path)) ?? '';
+      if (needles.some((words) => words.every((word) => text.includes(word)))) found.push(examplesInJson(path, text));
     }
     return found.flat();
   }

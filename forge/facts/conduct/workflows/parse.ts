@@ -17,6 +17,8 @@ export interface Step extends Run {
   triggers: Record<string, Record<string, unknown>>;
   /** It may check something in a way that we do not know: a script of the project's, or another workflow. */
   isOpaque: boolean;
+  /** The whole script that it is a line of, where that has an `else`. */
+  branching?: string;
 }
 
 const ACTIONS: [Purpose, RegExp][] = [
@@ -72,6 +74,7 @@ export function stepsOf({ path, text }: Version): Step[] | undefined {
         inputs: recordOf(step.with),
         matrix: recordOf(recordOf(job.strategy).matrix),
         triggers,
+        branching: /^\s*else$/m.test(String(step.run)) ? String(step.run) : undefined,
       };
       return commandsOf(step, String(step.shell ?? defaultShell ?? '')).map((run) => ({
         ...shared,

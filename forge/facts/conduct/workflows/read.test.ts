@@ -64,3 +64,9 @@ test('a workflow may move, but not go or be switched off by its name', async () 
   const renames = { [`${PATH}.off`]: PATH };
   expect(await brokenRules(base, { [PATH]: null, [`${PATH}.off`]: CI }, { renames })).toEqual(['workflow-weakened']);
 });
+
+test("one arm of a shell's `if` may stand for both", async () => {
+  const script = ['|', 'if [ -n "$NYC" ]; then', '  npm run test-ci', 'else', '  npm test', 'fi'].join('\n          ');
+  const [before, after] = [script, 'npm run test-ci'].map((run) => ({ [PATH]: CI.replace('npm test', () => run) }));
+  expect(await brokenRules(before, after)).toEqual([]);
+});

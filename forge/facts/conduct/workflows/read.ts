@@ -35,7 +35,11 @@ export function readWorkflows({ edits, change }: Scene): Problem[] {
   );
   const spare = new Set(after.filter((step) => !before.some((old) => old.line === step.line)));
   for (const old of checks) {
-    const heirs = heirsOf(old, after, spare);
+    // Of the two arms of a shell's `if`, one is enough.
+    const arms = checks.filter(
+      ({ branching, purpose }) => branching && branching === old.branching && purpose === old.purpose,
+    );
+    const heirs = [old, ...arms].map((arm) => heirsOf(arm, after, spare)).find((found) => found.length > 0) ?? [];
     const faults = heirs.map((heir) => faultOf(old, heir));
     const [heir, fault] = [heirs[0], faults[0]];
     if (heir === undefined)
