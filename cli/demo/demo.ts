@@ -80,7 +80,7 @@ async function showEvidence(
     out(heading('Now someone tampers with a copy', paint));
     out(`Inside the sealed commit "${copy.victim.subject}",\n${path} is changed from \`${from}\` to \`${to}\`.\n\n`);
     const bench = new TestBench(repo, { runner: hostRunner(env), onEvent: () => {}, signal });
-    const second = await check(repo, bench, { base, head: copy.head });
+    const second = await check(repo, bench, { base, head: copy.head, gates: ['done', 'attestation', 'provenance'] });
     out(verdictText({ ...second, evidence: { ...second.evidence, criteria: [] } }, paint));
     return second.verdict === 'fail';
   } finally {
