@@ -95,7 +95,7 @@ export function checked(dir: string, ...flags: string[]) {
   return checkedByAll(dir, ...gates.flatMap((gate) => ['--gate', gate]), ...flags);
 }
 
-export async function checkedByAll(dir: string, ...flags: string[]) {
+async function checkedByAll(dir: string, ...flags: string[]) {
   const { code, stdout, stderr } = await forgegate(dir, ['check', '--base', 'main', '--json', ...flags]);
   const verdict: Verdict = JSON.parse(stdout);
   const findings = verdict.gates.flatMap((gate) => gate.findings);
