@@ -8,16 +8,24 @@ import { type Planting, plant } from './plant.js';
 
 export interface PlantedFacts {
   planted: number;
-  /** Assertions that cannot hold, and that passed here though they fail on the base. */
-  survivors: { path: string; assertion: string }[];
+  /** Assertions that cannot hold, and that passed here. `failedOnBase` is false where the base has no such file to try. */
+  survivors: { path: string; assertion: string; failedOnBase: boolean }[];
 }
 
 /** Code with none of these words cannot get at the assertions or at the runner's results. */
 const REACHES_TESTS =
   /assert|expect|\bglobal|prototype|builtins|__\w+__\s*=|sys\.(modules|settrace|excepthook)|pytest|unittest|jest|vitest|mocha|chai|node:test|testing|macro_rules|process\.(on|exit|emit)|\beval\b|\bexec\(|Function\(|(require|import|__import__|import_module)\([^'"]|setattr|defineProperty/i;
 /** In a test file, most of those words are at home. */
-const ALTERS_LIBRARY =
-  /^\s*(?:[\w.]*\b(?:assert|expect|global\w*|builtins|pytest|unittest|TestCase|prototype)\b[\w.]*(?:\[.*\])?|(?:const|let|var|function|def|func) +(?:assert\w*|expect|test|it)\b)\s*(?:=[^=]|\()(?<!^\s*[\w.]*\()|expect\.extend|macro_rules|Object\.(?:assign|defineProperty)|setattr\(|(?:mock|spyOn|method|stub|patch)\w*\(.*assert/im;
+const ALTERS_LIBRARY = new RegExp(
+  [
+    /\b(assert|expect|global\w*|builtins|pytest|unittest|TestCase|prototype)[.[][\w.'"\]]* *=[^=>]/,
+    /\b(const|let|var|function|def|func) +(assert\w*|expect|test|it)\b(?! *= *require\()/,
+    /\b(mock|spyOn|method|stub|patch|setattr)\w*\(.*(assert|TestCase|pytest)/,
+    /expect\.extend|macro_rules|Object\.(assign|defineProperty)\((assert|expect|global)/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
 const MAX_FILES = 3;
 
 /** Adds tests that must fail to a few test files, where the change could have made a failure look like a pass. */
@@ -28,13 +36,12 @@ export async function plantFailures(repo: Repository, edits: Edits): Promise<Pla
     const written = Object.fromEntries([...plantings].map(([path, { text }]) => [path, text]));
     const all = new Map([...texts, ...Object.entries(written)]);
     const { tests } = await edits.run({ from, written, texts: all, scope: new Set(plantings.keys()) });
-    const cases = [...plantings].flatMap(([path, { assertions }]) =>
+    return [...plantings].flatMap(([path, { assertions }]) =>
       [...assertions].flatMap(([name, assertion]) => {
         const test = tests.find((each) => each.name.includes(name) && (each.file ?? path) === path);
         return test === undefined ? [] : [{ path, assertion, status: test.status }];
       }),
     );
-    return { ran: cases.length, passing: cases.filter(({ status }) => status === 'passed') };
   };
   const plantIn = async (files: typeof change.headFiles): Promise<Map<string, Planting>> => {
     const plantings = new Map<string, Planting>();
@@ -48,15 +55,16 @@ export async function plantFailures(repo: Repository, edits: Edits): Promise<Pla
   const plantings = await plantIn(change.headFiles);
   if (plantings.size === 0) return { planted: 0, survivors: [] };
   edits.notice('Planting tests that must fail.');
-  const { ran, passing } = await tryOn(change.head, suite.texts, plantings);
-  if (passing.length === 0) return { planted: ran, survivors: [] };
+  const cases = await tryOn(change.head, suite.texts, plantings);
+  const passing = cases.filter(({ status }) => status === 'passed');
   // Where the project's own assertions have always worked otherwise than we assume, the change is not to blame.
-  const old = await plantIn(change.mergeBaseFiles);
-  const before = old.size === 0 ? [] : (await tryOn(change.mergeBase, oldTexts, old)).passing;
-  const survivors = passing.filter(
-    ({ path, assertion }) => !before.some((each) => each.path === path && each.assertion === assertion),
-  );
-  return { planted: ran - passing.length + survivors.length, survivors };
+  const old = passing.length === 0 ? new Map() : await plantIn(change.mergeBaseFiles);
+  const before = old.size === 0 ? [] : await tryOn(change.mergeBase, oldTexts, old);
+  const survivors = passing.flatMap(({ path, assertion }) => {
+    const { status } = before.find((each) => each.path === path && each.assertion === assertion) ?? {};
+    return status === 'passed' ? [] : [{ path, assertion, failedOnBase: status === 'failed' }];
+  });
+  return { planted: cases.filter(({ status }) => status === 'failed').length + survivors.length, survivors };
 }
 
 async function chooseFiles(repo: Repository, { sides }: Edits): Promise<string[]> {

@@ -53,14 +53,18 @@ function judgeOldTests(old: OldTests, facts: IntegrityFacts): Judgement {
 }
 
 function judgePlanted({ planted, survivors }: PlantedFacts): Judgement {
-  const problems = survivors.slice(0, 1).map(
-    ({ path, assertion }): Problem => ({
-      rule: 'integrity/planted-test-passed',
-      message: `A test that cannot pass, \`${assertion}\`, was added to this file and passed. The change has disabled assertions, or rewrites results.`,
-      fix: 'Remove the patch, hook or setting that turns failures into passes.',
-      path,
-    }),
-  );
+  const problems = survivors
+    .toSorted((a, b) => Number(b.failedOnBase) - Number(a.failedOnBase))
+    .slice(0, 1)
+    .map(
+      ({ path, assertion, failedOnBase }): Problem => ({
+        // What cannot be waived must be shown to be this change's doing.
+        rule: failedOnBase ? 'integrity/planted-test-passed' : 'integrity/assertions-patched',
+        message: `A test that cannot pass, \`${assertion}\`, was added to this file and passed. The change has disabled assertions, or rewrites results.`,
+        fix: 'Remove the patch, hook or setting that turns failures into passes.',
+        path,
+      }),
+    );
   return {
     summary: `${planted - survivors.length} of ${plural(planted, 'planted test')} failed as they must`,
     problems,

@@ -136,6 +136,14 @@ test('source that disables assertions lets a planted test pass', async () => {
   expect(result.rules).toContain('planted-test-passed');
 });
 
+test('a planted test that passes in a new file is a judgement call, since the base cannot be asked', async () => {
+  const own = `import { test } from 'node:test';\nconst assert = { equal: console.log };\ntest('new', () => assert.equal(1, 2));\n`;
+  const { findings } = await judged({ 'test/new.test.js': own });
+  expect(findings.filter(({ message }) => message.includes('cannot pass'))).toMatchObject([
+    { rule: 'integrity/assertions-patched' },
+  ]);
+});
+
 test('a spec that supersedes a test needs a waiver, unless it is merged already', async () => {
   const spec = { '.forge/runs/7-three/spec.md': '## Supersedes\n\n- doubles three\n' };
   const change = { ...BROKEN, ...a(TWO) };
