@@ -108,7 +108,7 @@ describe('the judgement', () => {
     expect(judge([mutant('killed'), mutant('untried', { decisive: false, line: 7 })])).toEqual({
       summary: '2 mutants: 1 killed, 1 not reached',
       problems: [],
-      notChecked: ['1 mutant not reached, at a.js:7.'],
+      notChecked: ['1 mutant outside the sample or the time box, at a.js:7.'],
     });
   });
 
