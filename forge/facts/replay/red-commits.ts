@@ -34,7 +34,7 @@ export async function replayRedCommits(
     .flatMap(({ name, commits }) =>
       commits.flatMap(({ commit, link }) =>
         link?.predicate.kind === 'stage' && link.predicate.result === 'red' && link.predicate.tests.red.length > 0
-          ? [{ run: name, commit: commit.id, keys: link.predicate.tests.red }]
+          ? [{ run: name, commit: commit.id, stage: link.predicate.stage, keys: link.predicate.tests.red }]
           : [],
       ),
     );
@@ -57,8 +57,10 @@ export async function replayRedCommits(
     // False evidence cannot be waived, so it is only said of a whole run, and a second one.
     if (notRedIn(trial).length > 0) trial = await tryWith('all');
     const couldRun = trial.run.step === 'test' && !trial.run.timedOut;
-    const later = new Set(sealed.slice(index + 1).flatMap((each) => each.keys));
-    const own = trial.tests.filter((test) => keys.includes(testKey(test)) && !later.has(testKey(test)));
+    const later = sealed.slice(index + 1).filter((each) => each.run === run);
+    // A tester who is called back may replace a wrong test, and seals what stands from then on.
+    const stands = (key: string): boolean => !later.some((each) => each.stage === 'tests' || each.keys.includes(key));
+    const own = trial.tests.filter((test) => keys.includes(testKey(test)) && stands(testKey(test)));
     replayed.push({
       run,
       commit,
