@@ -1,6 +1,7 @@
 import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../forge/model/assets.js';
+import { GATE_NAMES } from '../forge/model/rules.js';
 import { exec } from './support/action.js';
 import { describeWith } from './support/programs.js';
 import { commit, git } from './support/project.js';
@@ -32,7 +33,7 @@ describeWith(['npm'], 'installed outside the checkout', () => {
     const [bin, dir] = [join(home, 'node_modules/.bin/forgegate'), tempDir()];
     expect(await exec(bin, ['demo', '--dir', dir], { cwd: home })).toMatchObject({ code: 0, stderr: '' });
     const { code, stdout } = await exec(bin, ['check', '--json'], { cwd: dir });
-    expect([code, JSON.parse(stdout).gates]).toMatchObject([0, Array(4).fill({ status: 'pass' })]);
+    expect([code, JSON.parse(stdout).gates]).toMatchObject([0, GATE_NAMES.map((gate) => ({ gate, status: 'pass' }))]);
   }
 
   test("from npm pack's tarball, demo and check work", async () => {
