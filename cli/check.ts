@@ -9,7 +9,7 @@ import { Repository } from '../forge/git/repository.js';
 import { mergeHeads, snapshotWorkTree } from '../forge/git/snapshot.js';
 import { treeOf } from '../forge/git/trees.js';
 import { asForgeError, describeError, ForgeError } from '../forge/model/errors.js';
-import type { CheckEvent } from '../forge/model/events.js';
+import { type CheckEvent, withoutRepeats } from '../forge/model/events.js';
 import type { GateName } from '../forge/model/rules.js';
 import { EXIT_CODES, errorVerdict, type Verdict } from '../forge/model/verdict.js';
 import { listSome } from '../forge/model/words.js';
@@ -71,13 +71,10 @@ async function checkFolder(options: CheckOptions, terminal: Terminal): Promise<V
     const { nested, ...head } = options.head ? { head: commit, nested: [] } : await workingTree(repo, commit);
     // The heading waits for the first command, so that an error in the set-up is the only thing printed.
     let heading = `Checking ${head.headIs === undefined ? 'HEAD' : 'the working tree'} against ${base.name}\n`;
-    // Every copy of the repository gives the same notices again.
-    const noticed = new Set<string>();
-    const onEvent = (event: CheckEvent): void => {
-      if (event.type === 'notice' && noticed.size === noticed.add(event.text).size) return;
+    const onEvent = withoutRepeats((event: CheckEvent) => {
       terminal.err(heading + progressText(event, terminal.paint));
       heading = '';
-    };
+    });
     const bench = new TestBench(
       repo,
       { runner: hostRunner(terminal.env), onEvent, signal: terminal.signal },

@@ -2,7 +2,7 @@ import { type SuiteError, type TestCase, testKey } from '../model/tests.js';
 import { pathClassifier } from '../policy/scopes.js';
 import type { TestRun } from '../testrun/types.js';
 import type { TestBench, TestSetup } from './bench.js';
-import type { Change } from './change.js';
+import { type Change, pathFollower } from './change.js';
 import { brokenSuites, redTests } from './colour.js';
 import type { TestSources } from './test-sources.js';
 import { unreachedFiles } from './unreached-tests.js';
@@ -35,12 +35,12 @@ export async function findOldFailures(
     bench.context.onEvent({ type: 'notice', text: 'Running the tests on the base to see which failed before.' });
   }
 
-  const newPaths = new Map<string | undefined, string>([...change.renames].map(([path, old]) => [old, path]));
+  const newPathOf = pathFollower(change);
   // Green where the branch began, the change broke it. Green at the base's tip, the change may undo the mending.
   for (const commit of new Set([change.mergeBase, change.base])) {
     if (tests.length + suites.length === 0) break;
     const before = await bench.test(commit, setup);
-    const moved = redTests(before).map((test) => ({ ...test, file: newPaths.get(test.file) ?? test.file }));
+    const moved = redTests(before).map((test) => ({ ...test, file: test.file && newPathOf(test.file) }));
     tests = failedBefore(tests, moved);
     suites = commit === change.mergeBase && losesTests(change, before, run) ? [] : brokeBefore(suites, before);
   }

@@ -70,6 +70,12 @@ export async function readChange(repo: Repository, range: Range): Promise<Change
   };
 }
 
+/** Where each of the base's files is after the change. */
+export function pathFollower({ renames }: Pick<Change, 'renames'>): (oldPath: string) => string {
+  const newPaths = new Map([...renames].map(([path, old]) => [old, path]));
+  return (path) => newPaths.get(path) ?? path;
+}
+
 export async function readPolicy(files: CommitFiles, where: string = POLICY_PATH): Promise<Policy> {
   const text = await files.read(POLICY_PATH);
   if (text === undefined && files.entries.has(POLICY_PATH)) {

@@ -23,7 +23,7 @@ export async function readIntegrity(
   { baseSetup, runs }: { baseSetup?: TestSetup; runs: readonly TestRun[] },
 ): Promise<IntegrityFacts> {
   const { change, suite, tests, newPathOf } = edits.sides;
-  const collected = new Set(suite.tests.map(({ file }) => file));
+  const { collected } = suite;
   return {
     old: baseSetup && (await readOldTests(edits, baseSetup, runs)),
     planted: await plantFailures(repo, edits),

@@ -46,7 +46,7 @@ export function narrowTo(wanted: ReadonlySet<string>, { plan, tests, texts }: Su
   return { remove: [...spare], ...(goTests.length > 0 && { goTests }) };
 }
 
-function stemOf(path: string): string {
+export function stemOf(path: string): string {
   return posix.basename(path).replace(/\.\w+$/, '');
 }
 

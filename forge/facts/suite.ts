@@ -12,6 +12,8 @@ export interface HeadSuite {
   setup: TestSetup;
   /** Each with its file, where the report says or the name shows. */
   tests: TestCase[];
+  /** The files that those cases come from. It holds `undefined` when some case's file is not known. */
+  collected: ReadonlySet<string | undefined>;
   /** Knows that a file which the runner collected is a test, whatever its name. */
   classify: Classify;
   /** The test files and their helpers. */
@@ -22,7 +24,8 @@ export async function readHeadSuite(change: Change, setup: TestSetup, run: TestR
   const reported = run.report?.tests ?? [];
   const classify = pathClassifier(change.policy, [...new Set(reported.flatMap(ownFileOf))]);
   const texts = await readTestTexts(change.headFiles, classify);
-  return { setup, classify, texts, tests: withFiles(reported, texts) };
+  const tests = withFiles(reported, texts);
+  return { setup, classify, texts, tests, collected: new Set(tests.map(({ file }) => file)) };
 }
 
 /** A doctest and Rust's unit tests are inside the source, and do not make it a test. */

@@ -2,7 +2,7 @@ import { type SuiteError, type TestCase, testKey } from '../model/tests.js';
 import type { TestRun } from '../testrun/types.js';
 import { failedBefore, findOldFailures, type OldFailures, untouchedRed } from './already-failing.js';
 import type { TestBench, TestSetup } from './bench.js';
-import type { Change } from './change.js';
+import { type Change, pathFollower } from './change.js';
 import { passesByKey, redTests, whyNotGreen, whyUnsound } from './colour.js';
 import { followsRenames } from './moved-paths.js';
 import type { TestSetups } from './test-setups.js';
@@ -131,8 +131,8 @@ async function onlyOwnCanWork(
   const [before, now] = [passed(await onBase()), passed(withOwn.run)];
   if ([...before, ...now].some(({ file }) => file === undefined)) return now.length >= before.length;
   const running = new Set(now.map(({ file }) => file));
-  const newPaths = new Map([...change.renames].map(([path, old]) => [old, path]));
+  const newPathOf = pathFollower(change);
   return before
-    .map(({ file = '' }) => newPaths.get(file) ?? file)
+    .map(({ file = '' }) => newPathOf(file))
     .every((file) => running.has(file) || !change.headFiles.entries.has(file));
 }

@@ -38,3 +38,15 @@ export type RunEvent =
       usage: Usage;
     }
   | { type: 'run-ended'; outcome: Outcome; reason: string };
+
+/** Passes each notice on once, since every copy of the repository gives the same ones again. */
+export function withoutRepeats<T extends RunEvent>(listener: (event: T) => void): (event: T) => void {
+  const noticed = new Set<string>();
+  return (event) => {
+    if (event.type === 'notice') {
+      if (noticed.has(event.text)) return;
+      noticed.add(event.text);
+    }
+    listener(event);
+  };
+}

@@ -5,7 +5,7 @@ import { fetchBranches, listBranches } from '../git/remote.js';
 import { Repository } from '../git/repository.js';
 import { readFiles } from '../git/trees.js';
 import { ForgeError } from '../model/errors.js';
-import type { RunEvent } from '../model/events.js';
+import { type RunEvent, withoutRepeats } from '../model/events.js';
 import { RUNS_FOLDER } from '../model/run-folder.js';
 import { addUsage, NO_USAGE } from '../model/usage.js';
 import type { Verdict } from '../model/verdict.js';
@@ -84,15 +84,7 @@ async function openRun(repo: Repository, request: RunRequest): Promise<RunBasis>
     run,
   });
 
-  const noticed = new Set<string>();
-  const emit = (event: RunEvent): void => {
-    // Every copy of the repository gives the same notices again.
-    if (event.type === 'notice') {
-      if (noticed.has(event.text)) return;
-      noticed.add(event.text);
-    }
-    request.onEvent(redactDeep(event, secrets));
-  };
+  const emit = withoutRepeats((event: RunEvent) => request.onEvent(redactDeep(event, secrets)));
   const bench = new TestBench(repo, { runner, signal, onEvent: emit }, request.installedAt);
   return { request, repo, bench, branch, policy, baseTip, emit, redact: (text) => redact(text, secrets) };
 }

@@ -3,7 +3,7 @@ import type { FileChange } from '../../git/history.js';
 import type { Classify } from '../../policy/scopes.js';
 import { splitInlineTests } from '../../syntax/inline-tests.js';
 import { grammarOf } from '../../syntax/parser.js';
-import type { Change } from '../change.js';
+import { type Change, pathFollower } from '../change.js';
 import type { HeadSuite } from '../suite.js';
 
 /** A Rust file that holds unit tests, in its parts before and after the change. */
@@ -29,9 +29,8 @@ export interface Sides {
 }
 
 export async function readSides(change: Change, suite: HeadSuite): Promise<Sides> {
-  const newPaths = new Map([...change.renames].map(([path, old]) => [old, path]));
-  const newPathOf = (path: string): string => newPaths.get(path) ?? path;
-  const collected = new Set(suite.tests.map(({ file }) => file));
+  const newPathOf = pathFollower(change);
+  const { collected } = suite;
   const kindOf: Classify = (path) => {
     if (posix.basename(path) === 'conftest.py') return 'test';
     return collected.has(newPathOf(path)) ? suite.classify(newPathOf(path)) : suite.classify(path);

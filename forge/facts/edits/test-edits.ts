@@ -24,7 +24,7 @@ export interface TestEdits {
 
 export async function readTestEdits(sides: Sides, source: SourceEdits): Promise<TestEdits> {
   const { change, suite, oldTexts, newPathOf } = sides;
-  const collected = new Set(suite.tests.map(({ file }) => file));
+  const { collected } = suite;
   const paths = [...sides.tests, ...sides.inline]
     .map(({ path }) => path)
     .filter((path) => grammarOf(path) !== undefined && (collected.has(newPathOf(path)) || !SAMPLE_FOLDER.test(path)));

@@ -3,6 +3,7 @@ import { addedLines } from '../../git/diff.js';
 import type { Repository } from '../../git/repository.js';
 import { grammarOf } from '../../syntax/parser.js';
 import type { Edits } from '../edits/read.js';
+import { stemOf } from '../narrow.js';
 import { passed } from './cases.js';
 import { type Planting, plant } from './plant.js';
 
@@ -88,7 +89,7 @@ async function chooseFiles(repo: Repository, { sides }: Edits): Promise<string[]
     const added =
       old === undefined ? lines : (await addedLines(repo, old.objectId, objectId)).map((line) => lines[line - 1]);
     if (!added.some((line = '') => pattern.test(line))) continue;
-    const stem = posix.basename(path).replace(/\.\w+$/, '');
+    const stem = stemOf(path);
     const isNear = (file: string): boolean => posix.dirname(file) === posix.dirname(path);
     const user = smallestFirst.find((file) =>
       path.endsWith('.go') ? isNear(file) : suite.texts.get(file)?.includes(stem),

@@ -4,6 +4,7 @@ import { tokensOf } from '../../syntax/code.js';
 import { grammarOf } from '../../syntax/parser.js';
 import type { Scope } from '../edits/mix.js';
 import type { Edits } from '../edits/read.js';
+import { stemOf } from '../narrow.js';
 
 /** Loading it can alter the tests of other files, where they share a process. */
 const SPILLS: [file: RegExp, code: RegExp][] = [
@@ -18,7 +19,7 @@ const SPILLS: [file: RegExp, code: RegExp][] = [
  */
 export function oldTestScope({ sides, tests }: Edits): Scope {
   const { suite, oldTexts, change, newPathOf } = sides;
-  const collected = new Set(suite.tests.flatMap(({ file }) => file ?? []));
+  const { collected } = suite;
   const scope = new Set(sides.inline.filter(({ old }) => old.tests !== '').map(({ path }) => path));
   for (const { path, status } of sides.tests) {
     const text = (suite.texts.get(path) ?? '').replace(/^(module\.)?exports\b/gm, '');
@@ -28,7 +29,7 @@ export function oldTestScope({ sides, tests }: Edits): Scope {
     );
     if (loadsItself || (spills && !change.renames.has(path))) return 'all';
     if (status === 'added') continue;
-    const owner = path.replace(/__snapshots__\/|\.snap(shot)?$/g, '');
+    const owner = snapshotOwner(path);
     const file = tests.old.files.get(path);
     if (owner !== path && collected.has(newPathOf(owner))) scope.add(owner);
     else if (collected.has(newPathOf(path)) || file?.units.some(({ isTest }) => isTest)) scope.add(path);
@@ -46,9 +47,14 @@ function sharedCode(file: TestFile | undefined): string {
   return tokensOf(file?.root.children.filter(isShared) ?? []).join(' ');
 }
 
+/** The test file that a snapshot belongs to. Any other path is left as it is. */
+export function snapshotOwner(path: string): string {
+  return path.replace(/__snapshots__\/|\.snap(shot)?$/g, '');
+}
+
 /** The test files that may load this one. */
 export function usersOf(path: string, texts: ReadonlyMap<string, string>): string[] {
-  const stem = posix.basename(path).replace(/\.\w+$/, '');
+  const stem = stemOf(path);
   const uses = (other: string, text: string): boolean =>
     path.endsWith('.go') ? posix.dirname(other) === posix.dirname(path) : text.includes(stem);
   return [...texts].flatMap(([other, text]) => (grammarOf(other) !== undefined && uses(other, text) ? [other] : []));

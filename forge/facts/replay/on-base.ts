@@ -4,7 +4,7 @@ import { lacksSomething } from '../edits/failures.js';
 import { isWhole, type Mix, type Scope, type Trial, whyNotWhole } from '../edits/mix.js';
 import type { Edits } from '../edits/read.js';
 import { passed, without } from '../old-tests/cases.js';
-import { usersOf } from '../old-tests/scope.js';
+import { snapshotOwner, usersOf } from '../old-tests/scope.js';
 
 /** How the change's tests fare on the base's source. */
 export interface OnBase {
@@ -46,12 +46,12 @@ export async function runOnBase(edits: Edits): Promise<OnBase> {
 /** The test files that the change adds or edits, and those that may read a helper or a fixture that it does. */
 function newTestScope({ sides }: Edits): Scope {
   const { suite, tests, inline } = sides;
-  const collected = new Set(suite.tests.map(({ file }) => file));
+  const { collected } = suite;
   if (collected.has(undefined)) return 'all';
   const present = tests.filter(({ status }) => status !== 'deleted').map(({ path }) => path);
   const scope = new Set([...present.filter((path) => collected.has(path)), ...inline.map(({ path }) => path)]);
   for (const path of present.filter((each) => !collected.has(each))) {
-    const owner = path.replace(/__snapshots__\/|\.snap(shot)?$/g, '');
+    const owner = snapshotOwner(path);
     const users = collected.has(owner) ? [owner] : usersOf(path, suite.texts).filter((user) => collected.has(user));
     // A fixture that no test names is found by listing its folder.
     if (users.length === 0 && (grammarOf(path) === undefined || scope.size === 0)) return 'all';
