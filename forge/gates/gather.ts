@@ -8,6 +8,7 @@ import { runChangeTests } from '../facts/test-results.js';
 import { chooseTestSetups, type TestSetups } from '../facts/test-setups.js';
 import { TestSources } from '../facts/test-sources.js';
 import type { Repository } from '../git/repository.js';
+import { ForgeError } from '../model/errors.js';
 import type { GateName } from '../model/rules.js';
 import { pathClassifier } from '../policy/scopes.js';
 import { planChecks } from '../testrun/checks.js';
@@ -45,7 +46,12 @@ async function tryOtherTrees(
   const [run] = results.runs;
   const asks = (...names: GateName[]): boolean => names.some((name) => gates.includes(name));
   if (!asks('integrity', 'replay', 'mutation') || run === undefined) return {};
-  if (whyNotGreen(run, new Set([...results.alreadyFailing, ...(results.alreadyBroken ?? [])])).length > 0) return {};
+  const [problem] = whyNotGreen(run, new Set([...results.alreadyFailing, ...(results.alreadyBroken ?? [])]));
+  if (problem !== undefined) {
+    if (asks('done')) return {};
+    // No gate that was asked would report it, and the verdict would be a pass that rests on nothing.
+    throw new ForgeError(`These gates need tests that pass. ${problem.message}`, problem.fix);
+  }
 
   const onlyOwn = setups.own !== undefined && results.runs.length === 1;
   const suite = await readHeadSuite(change, (onlyOwn ? setups.own : setups.base) as TestSetup, run);

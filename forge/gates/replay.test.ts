@@ -68,6 +68,13 @@ test('more tests with a renamed function claim no new behaviour', async () => {
   expect(result).toMatchObject({ status: 'skip', rules: [] });
 });
 
+test.each(['replay', 'integrity', 'mutation'])('%s alone cannot decide when no test runs', async (gate) => {
+  const dir = repositoryWith(BUGGY_PROJECT);
+  commit(dir, { 'test/two.test.js': '' });
+  const { code, verdict } = await checked(dir, '--gate', gate);
+  expect([code, verdict.error?.message]).toEqual([2, expect.stringContaining('need tests that pass')]);
+});
+
 describe('RED commits', () => {
   const KEY = 'test/three.test.js > AC-7.1 doubles three';
   const sealed = (text: string) => {

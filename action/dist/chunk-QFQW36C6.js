@@ -1,5 +1,5 @@
 import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{c as p,e as f,f as c}from"./chunk-S3ZRDSDJ.js";import{a as m}from"./chunk-AP5BZYPF.js";async function I(t,e){let r=await t.tryGit(["rev-parse","--verify","--quiet","--end-of-options",`${e}^{commit}`]),i=r.stdout.toString().trim();return r.exitCode===0&&/^[0-9a-f]+$/.test(i)?i:void 0}async function j(t,e,r){let i=await t.tryGit(["merge-base",e,r]);return i.exitCode===0?i.stdout.toString().trim():void 0}async function P(t,e,r){let i=await t.git(["rev-list","--topo-order","--reverse",r,`^${e}`,"--"]);return Promise.all((i===""?[]:i.split(`
+import{c as p,e as f,f as c}from"./chunk-ZAPYFPEO.js";import{a as m}from"./chunk-AP5BZYPF.js";async function I(t,e){let r=await t.tryGit(["rev-parse","--verify","--quiet","--end-of-options",`${e}^{commit}`]),i=r.stdout.toString().trim();return r.exitCode===0&&/^[0-9a-f]+$/.test(i)?i:void 0}async function j(t,e,r){let i=await t.tryGit(["merge-base",e,r]);return i.exitCode===0?i.stdout.toString().trim():void 0}async function P(t,e,r){let i=await t.git(["rev-list","--topo-order","--reverse",r,`^${e}`,"--"]);return Promise.all((i===""?[]:i.split(`
 `)).map(n=>h(t,n)))}async function h(t,e){let r=(await t.objects.read(e))?.content.toString()??"",[i="",...n]=r.split(`
 
 `),o=a=>i.split(`

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a}from"./chunk-HEZRZJIY.js";import"./chunk-DAX5KVHP.js";import"./chunk-RAJQDYZQ.js";import"./chunk-AP5BZYPF.js";import"./chunk-SPLPXYLV.js";export{a as readReport};
