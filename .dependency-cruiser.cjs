@@ -8,6 +8,7 @@ const CORE = [
   ['facts'],
   ['gates'],
   ['report'],
+  ['runs'],
   ['agents'],
   ['pipeline'],
 ].map((layer) => layer.map((folder) => `forge/${folder}`));

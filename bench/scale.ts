@@ -16,7 +16,7 @@ import { makeScratchFolder } from '../forge/model/scratch.js';
 import { NO_USAGE } from '../forge/model/usage.js';
 import type { Verdict } from '../forge/model/verdict.js';
 import { identityOf } from '../forge/policy/identities.js';
-import { FULL_PIPELINE } from '../forge/policy/pipelines.js';
+import { ROLE_OF } from '../forge/policy/pipelines.js';
 import { DEFAULT_POLICY, POLICY_PATH } from '../forge/policy/schema.js';
 import { type Job, measure } from './measure.js';
 
@@ -75,12 +75,12 @@ async function buildRepository(size: number): Promise<string> {
   const header = {
     repository: LOCAL_REPOSITORY,
     run: { id: randomUUID(), name: RUN },
-    pipeline: FULL_PIPELINE.name,
+    pipeline: 'full',
     base: await git(['rev-parse', 'main'], options),
   };
   let tip: { commit: string; link?: Link } = { commit: header.base };
   for (const [stage, result, files] of stagesFor(size)) {
-    const { role } = FULL_PIPELINE.stages[stage];
+    const role = ROLE_OF[stage];
     const step = { kind: 'stage' as const, role, stage, result, usage: NO_USAGE, tests: { red: [], green: [] } };
     const tree = await editTree(repo, tip.commit, files);
     tip = await sealStep(repo, {

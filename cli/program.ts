@@ -70,6 +70,39 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
     .option('--json', 'print the result as JSON')
     .action(async (task, options) => finish((await import('./run.js')).runCommand(task, options, terminal)));
 
+  const runs = program.command('runs').description('show the runs of this machine, and what they cost');
+  runs
+    .command('list', { isDefault: true })
+    .description('list runs, the latest first')
+    .option('--all', "every repository's runs, not only this one's")
+    .option('--json', 'print them as JSON')
+    .action(async (options) => finish((await import('./runs.js')).listRunsCommand(options, terminal)));
+  runs
+    .command('show')
+    .description("show a run's stages, decisions and cost for each role and model")
+    .argument('[run]', "a run's number, name or branch (default: the latest)")
+    .option('--events', 'also show every event')
+    .option('--json', 'print it as JSON')
+    .action(async (run, options) => finish((await import('./runs.js')).showRunCommand(run, options, terminal)));
+
+  program
+    .command('rules')
+    .description("read the policy's rules by path")
+    .command('explain')
+    .description('show which rules apply to a path, and which roles may write it')
+    .argument('<path>')
+    .option('--base <ref>', "read this branch's policy, not the working tree's")
+    .option('--json', 'print it as JSON')
+    .action(async (path, options) => finish((await import('./rules.js')).explainCommand(path, options, terminal)));
+
+  program
+    .command('doctor')
+    .description('check git, the sandbox, the keys, the model and the test command')
+    .option('--engine <[role=]engine>', 'as for run; repeatable', listOf(String))
+    .option('--model <[role=]model>', 'as for run; repeatable', listOf(String))
+    .option('--json', 'print the result as JSON')
+    .action(async (options) => finish((await import('./doctor.js')).doctorCommand(options, terminal)));
+
   program
     .command('demo')
     .description('see the whole story on a bundled project, with no key or network')

@@ -64,7 +64,7 @@ export async function demoCommand(options: { dir?: string }, terminal: Terminal)
 async function showEvidence(
   dir: string,
   story: Story,
-  { head, verdict }: Required<RunResult>,
+  { head, verdict }: RunResult & Required<Pick<RunResult, 'verdict'>>,
   terminal: Terminal,
 ): Promise<boolean> {
   const { out, paint, env, signal } = terminal;

@@ -41,7 +41,7 @@ test('goes on after bad input, an unknown tool and a tool that throws, and repor
 
   expect(await engine.open(given).work()).toEqual({ status: 'needs-input', summary: 'Which API?' });
   expect(log).toEqual(['start throw']);
-  expect(given.events).toEqual([
+  expect(given.events).toMatchObject([
     { type: 'model-step', usage: NO_USAGE },
     { type: 'tool-call', tool: 'note', detail: '', ok: false },
     { type: 'tool-call', tool: 'toString', detail: '', ok: false },

@@ -59,6 +59,7 @@ class Conversation implements Session {
       const limit = this.limitReached();
       if (limit !== undefined) return { status: 'over-budget', summary: limit };
 
+      const began = Date.now();
       let reply: Reply;
       try {
         reply = await this.ask();
@@ -66,7 +67,7 @@ class Conversation implements Session {
         this.assignment.signal?.throwIfAborted();
         return { status: 'failed', summary: this.model.explain(error) };
       }
-      this.record(reply);
+      this.record(reply, Date.now() - began);
 
       if (reply.toolCalls.length > 0) {
         nudges = 0;
@@ -94,7 +95,7 @@ class Conversation implements Session {
     });
   }
 
-  private record(reply: Reply): void {
+  private record(reply: Reply, ms: number): void {
     // The SDK answers malformed calls itself. Those answers are dropped, since the toolbox answers every call.
     const said = reply.response.messages.filter(({ role }) => role === 'assistant');
     const sent = [this.assignment.instructions, this.toolbox.declarations, this.messages];
@@ -103,7 +104,7 @@ class Conversation implements Session {
     this.messages.push(...(said.length > 0 ? said : [{ role: 'assistant' as const, content: '(no reply)' }]));
     this.steps += 1;
     this.spent = addUsage(this.spent, usage);
-    this.assignment.onEvent({ type: 'model-step', usage });
+    this.assignment.onEvent({ type: 'model-step', player: this.player, usage, ms });
   }
 
   private limitReached(): string | undefined {

@@ -23,6 +23,14 @@ export function meterStep(model: Model, reported: LanguageModelUsage, sent: unkn
   };
 }
 
+/** The highest price of so many tokens. Some providers charge more for a token that they write to the cache. */
+export function worstCost(model: Model, input: number, output: number): number | null {
+  const [plain = null, cached = null] = [0, input].map((cacheWrite) =>
+    model.price({ input, cacheRead: 0, cacheWrite, output }),
+  );
+  return plain === null || cached === null ? null : Math.max(plain, cached);
+}
+
 function count(reported: number | undefined): number {
   return reported !== undefined && Number.isFinite(reported) && reported > 0 ? Math.ceil(reported) : 0;
 }

@@ -17,6 +17,8 @@ export interface Model {
   name: string;
   scripted: boolean;
   client: Client;
+  /** Where the model is served, and the real key. A scripted model has none. */
+  endpoint?: { provider: string; id: string; baseURL: string; apiKey: string | undefined };
   maxOutputTokens?: number;
   /** How often a call is repeated after a rate limit, a server error or a lost connection. */
   retries: number;

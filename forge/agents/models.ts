@@ -32,12 +32,38 @@ export async function engineFromEnvironment(env: Environment, overrides: Overrid
   return builtinEngine({ modelFor: (role) => models[role], limits, secrets });
 }
 
+/** The models that the operator has set up. Nothing is checked until a role asks for one. */
+export interface Models {
+  /** `wished` is the repository's choice. Rejects with a ForgeError when the role has no usable model. */
+  load(role: AgentRole, wished?: string): Promise<Model>;
+}
+
+export function modelsFromEnvironment(
+  env: Environment,
+  options: { flags: readonly string[]; hasTokenCap: boolean },
+): Models {
+  const retries = wholeNumber(env, 'FORGEGATE_MAX_RETRIES', 0) ?? DEFAULT_RETRIES;
+  return { load: async (role) => loadModel(chooseModels(env, options.flags)[role], retries, secretValues(env)) };
+}
+
+/** The built-in engine. A role is vetted before it is opened. */
+export async function builtinFromEnvironment(env: Environment, models: Models): Promise<Engine> {
+  const loaded = new Map<AgentRole, Model>();
+  const engine = builtinEngine({
+    modelFor: (role) => loaded.get(role) as Model,
+    limits: DEFAULT_LIMITS,
+    secrets: secretValues(env),
+  });
+  return { ...engine, vet: async (role, wished) => void loaded.set(role, await models.load(role, wished)) };
+}
+
 async function loadModel(choice: Choice, retries: number, secrets: readonly string[]): Promise<Model> {
   const { name, provider, id, baseURL, apiKey, keyVariable } = choice;
   const endpoint = { model: name, keyVariable, urlVariable: provider.urlVariable, secrets: [...secrets, apiKey ?? ''] };
   return {
     name,
     scripted: false,
+    endpoint: { provider: choice.providerName, id, baseURL, apiKey },
     client: await provider.connect(id, { baseURL, apiKey }),
     maxOutputTokens: provider.maxOutputTokens,
     retries,

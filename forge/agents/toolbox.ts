@@ -55,9 +55,10 @@ export class Toolbox {
     const results: ToolResultPart[] = [];
     for (const [position, call] of calls.entries()) {
       this.assignment.signal?.throwIfAborted();
+      const began = Date.now();
       const { ok, text, detail } = await this.attempt(call, this.reasonToSkip(position, cutOff));
       this.assignment.signal?.throwIfAborted();
-      this.assignment.onEvent({ type: 'tool-call', tool: call.toolName, detail, ok });
+      this.assignment.onEvent({ type: 'tool-call', tool: call.toolName, detail, ok, ms: Date.now() - began });
       // Only known values are hidden: a fixture that merely looks like a token must stay editable.
       const value = keepEnds(redactValues(text, this.secrets), MAX_RESULT_BYTES) || '(no output)';
       const { toolCallId, toolName } = call;

@@ -1,10 +1,14 @@
 import type { RunFacts } from '../facts/runs.js';
 import type { LedgerCommit } from '../facts/sealed-commits.js';
 import type { Commit } from '../git/history.js';
+import { pipelineOf } from '../ledger/chain.js';
+import type { Link } from '../ledger/envelope.js';
+import { revealedBy } from '../ledger/held-out.js';
 import type { Problem } from '../model/problem.js';
 import type { Role } from '../model/roles.js';
 import { listSome, plural, shortId } from '../model/words.js';
 import { rolesClaimedBy } from '../policy/identities.js';
+import { UNRECORDED_PIPELINE } from '../policy/pipelines.js';
 import type { Policy } from '../policy/schema.js';
 import { pathClassifier, scopeViolation } from '../policy/scopes.js';
 import { type GitFacts, type Judgement, joinJudgements } from './gate.js';
@@ -58,7 +62,7 @@ function claims({ author, committer }: Commit, policy: Policy): Role[] {
 }
 
 function runProblems({ name, chain, commits }: RunFacts, policy: Policy): Problem[] {
-  const problems = commits.flatMap((sealed) => commitProblems(sealed, name, policy));
+  const problems = commits.flatMap((sealed) => commitProblems(sealed, name, chain.links, policy));
   const claiming = commits.filter(({ commit }) => claims(commit, policy).length > 0).length;
   if (chain.trust === 'refused' && claiming > 0) {
     problems.push({
@@ -76,12 +80,18 @@ function runProblems({ name, chain, commits }: RunFacts, policy: Policy): Proble
   return problems;
 }
 
-function commitProblems({ commit, link, writes }: LedgerCommit, run: string, policy: Policy): Problem[] {
+function commitProblems(
+  { commit, link, writes }: LedgerCommit,
+  run: string,
+  links: readonly Link[],
+  policy: Policy,
+): Problem[] {
   if (link === undefined) return [];
   const { role } = link.predicate;
-  const classify = pathClassifier(policy);
+  const scope = { run, policy, pipeline: pipelineOf(links) ?? UNRECORDED_PIPELINE, classify: pathClassifier(policy) };
+  const revealed = revealedBy(link, links);
   const problems = writes.flatMap(({ path, how }): Problem[] => {
-    const violation = scopeViolation(role, { path, how }, run, classify);
+    const violation = scopeViolation(revealed.includes(path) ? 'tester' : role, { path, how }, scope);
     if (violation === undefined) return [];
     return [
       {

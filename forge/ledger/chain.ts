@@ -1,10 +1,11 @@
 import type { Problem } from '../model/problem.js';
 import { LOCAL_REPOSITORY, type RepositoryId } from '../model/repository.js';
-import type { Stage } from '../model/roles.js';
+import { type Approval, STOPS, type Stage } from '../model/roles.js';
 import type { RuleId } from '../model/rules.js';
 import { LEDGER_FILE, runFile } from '../model/run-folder.js';
-import { findPipeline, stageAfterStop } from '../policy/pipelines.js';
+import { type Pipeline, UNRECORDED_PIPELINE } from '../policy/pipelines.js';
 import type { TrustedKey } from '../policy/schema.js';
+import { advance, type Course, startOf } from './course.js';
 import { type Link, ledgerLines, openEnvelope } from './envelope.js';
 import { fingerprint, sameKey } from './keys.js';
 import type { Predicate } from './statement.js';
@@ -25,6 +26,8 @@ export interface Chain {
   trust: 'verified' | 'self-attested' | 'refused';
   /** The stage that the pipeline asks for next. */
   next?: Stage | 'end';
+  /** A person must approve this first. */
+  awaits?: Approval;
   /** The first fault, when the chain is refused. Later ones would only be its echoes. */
   problem?: Problem;
 }
@@ -52,8 +55,8 @@ export function readChain(text: string, context: ChainContext): Chain {
     if (links.length === 0) throw new Refusal('attestation/broken-chain', 1, 'The ledger holds no link.');
     checkOrigin(links, context);
     checkContinuity(links);
-    const next = followPipeline(links);
-    return { links, next, trust: checkTrust(links, context) };
+    const { due, awaits } = followPipeline(links);
+    return { links, next: due, awaits, trust: checkTrust(links, context) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { links, trust: 'refused', problem: { ...error.problem, path: runFile(context.run, LEDGER_FILE) } };
@@ -103,9 +106,15 @@ function checkContinuity(links: readonly Link[]): void {
   }
 }
 
-function followPipeline(links: readonly Link[]): Stage | 'end' {
+/** The pipeline that a ledger follows, when it can be known. */
+export function pipelineOf(links: readonly Link[]): Pipeline | undefined {
+  const first = links[0]?.predicate;
+  return (first?.kind === 'decision' && first.plan) || (first?.pipeline === 'full' ? UNRECORDED_PIPELINE : undefined);
+}
+
+function followPipeline(links: readonly Link[]): Course {
   const name = links[0]?.predicate.pipeline ?? '';
-  const pipeline = findPipeline(name);
+  const pipeline = pipelineOf(links);
   if (pipeline === undefined) {
     throw new Refusal(
       'attestation/wrong-order',
@@ -114,27 +123,14 @@ function followPipeline(links: readonly Link[]): Stage | 'end' {
       'Upgrade Forgegate.',
     );
   }
-  let next: Stage | 'end' = pipeline.first;
-  let lastSealed: Stage | undefined;
-  for (const { predicate } of links) {
-    const refuse = (what: string): never => {
-      throw new Refusal('attestation/wrong-order', predicate.position, `Link ${predicate.position} ${what}.`);
-    };
-    if (predicate.pipeline !== name) refuse(`switches to the pipeline ${predicate.pipeline}`);
-    if (next === 'end') refuse('follows the end of the run');
-    if (predicate.kind === 'decision') {
-      next = stageAfterStop(next, predicate.decision, lastSealed);
-      continue;
-    }
-    lastSealed = predicate.stage;
-    const rule = pipeline.stages[predicate.stage];
-    if (predicate.stage !== next) refuse(`is ${predicate.stage}, where the pipeline asks for ${next}`);
-    if (predicate.role !== rule.role) refuse(`is ${predicate.stage} by the ${predicate.role}, not by the ${rule.role}`);
-    next =
-      rule.next[predicate.result] ??
-      refuse(`ends ${predicate.stage} as ${predicate.result}, which the pipeline does not allow`);
-  }
-  return next;
+  return links.reduce((course, { predicate }) => {
+    const next =
+      predicate.pipeline === name
+        ? advance(pipeline, course, predicate)
+        : `switches to the pipeline ${predicate.pipeline}`;
+    if (typeof next !== 'string') return next;
+    throw new Refusal('attestation/wrong-order', predicate.position, `Link ${predicate.position} ${next}.`);
+  }, startOf(pipeline));
 }
 
 function checkTrust(links: readonly Link[], { keys, merged }: ChainContext): 'verified' | 'self-attested' {
@@ -164,21 +160,29 @@ function checkTrust(links: readonly Link[], { keys, merged }: ChainContext): 've
 
 /** Why a sound chain does not end in the verifier's PASS, when it does not. */
 export function unfinished(chain: Chain, run: string): Problem | undefined {
-  if (chain.next === undefined || chain.next === 'end') return undefined;
+  if (chain.next === undefined || (chain.next === 'end' && chain.awaits === undefined)) return undefined;
   const steps = chain.links.map(({ predicate }) => predicate);
   const last = steps.at(-1);
+  const where = { path: runFile(run, LEDGER_FILE), line: steps.length };
+  if (chain.awaits !== undefined) {
+    return {
+      rule: 'attestation/not-verified',
+      message: `The run's pipeline needs a person to approve ${chain.awaits === 'spec' ? 'the spec' : 'publishing'}, and nobody has.`,
+      fix: `Approve it with \`forgegate approve ${run}\`.`,
+      ...where,
+    };
+  }
   const stage = steps.findLast((step) => step.kind === 'stage');
   let what = `The run stops before ${chain.next}: it is unfinished, or its last links were dropped`;
   if (stage?.result === 'fail') what = "The run's verify failed";
   else if (stage?.stage === 'review' && stage.result === 'red')
     what = "The run's review failed, and what it proved was never fixed";
-  else if (last?.kind === 'decision' && last.decision !== 'start')
+  else if (last?.kind === 'decision' && STOPS.some((stop) => stop === last.decision))
     what = `The run ended as ${last.decision} before ${chain.next}`;
   return {
     rule: 'attestation/not-verified',
     message: `${what}. A chain must end in the verifier's PASS.`,
     fix: 'Start the run again so that it finishes, or move the work to a branch of your own, as your own commits, without the ledger.',
-    path: runFile(run, LEDGER_FILE),
-    line: steps.length,
+    ...where,
   };
 }

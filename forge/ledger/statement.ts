@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { ROLES, STAGE_RESULTS, STAGES, STOPS } from '../model/roles.js';
+import { DECISIONS, ROLES, STAGE_RESULTS, STAGES, WAITS } from '../model/roles.js';
 import { PRIORITIES } from '../model/verdict.js';
+import { pipelineSchema } from '../policy/pipelines.js';
 
 export const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
 /** A name, not an address: nothing is fetched from it. */
@@ -50,14 +51,23 @@ const stageStep = work.extend({
   findings: z
     .array(z.object({ id: z.string(), priority: z.enum(PRIORITIES), text: z.string(), tests: z.array(z.string()) }))
     .optional(),
+  /** From the tester: the `heldOutDigest` of each file that it holds out. */
+  heldOut: z.array(sha256).optional(),
+  /** From the verifier: the criteria whose held-out tests failed. */
+  unmet: z.array(z.string()).min(1).optional(),
 });
 
 const decisionStep = work.extend({
   kind: z.literal('decision'),
   role: z.literal('controller'),
-  decision: z.enum(['start', ...STOPS]),
+  decision: z.enum(DECISIONS),
   by: z.string(),
   reason: z.string(),
+  /** What a `wait` is for, or what an `approve` approves. */
+  about: z.enum(WAITS).optional(),
+  until: z.iso.datetime().optional(),
+  /** In the first link: the pipeline's definition, so that no later edit to it changes what this ledger means. */
+  plan: pipelineSchema.optional(),
 });
 
 export const statementSchema = z.object({
@@ -72,5 +82,6 @@ export const statementSchema = z.object({
 export type Statement = z.infer<typeof statementSchema>;
 export type Predicate = Statement['predicate'];
 export type StageStep = z.infer<typeof stageStep>;
+export type DecisionStep = z.infer<typeof decisionStep>;
 /** What a link says happened, apart from where it stands. */
-export type Step = StageStep | z.infer<typeof decisionStep>;
+export type Step = StageStep | DecisionStep;

@@ -1,10 +1,10 @@
-import type { Outcome, Role, Stage, StageResult } from './roles.js';
-import type { Usage } from './usage.js';
+import type { Decision, Outcome, Role, Stage, StageResult, Wait } from './roles.js';
+import type { Player, Usage } from './usage.js';
 
 /** Commands are announced before they run, so that a reader can repeat them. */
 export interface CommandEvent {
   type: 'command';
-  purpose: 'install' | 'setup' | 'test' | 'check' | 'format' | 'lint';
+  purpose: 'install' | 'setup' | 'test' | 'check' | 'format' | 'lint' | 'regenerate';
   command: string;
 }
 
@@ -17,9 +17,11 @@ export interface NoticeEvent {
 export type CheckEvent = CommandEvent | NoticeEvent;
 
 export type EngineEvent =
-  | { type: 'model-step'; usage: Usage }
+  | NoticeEvent
+  /** Sent when a call has been answered, `ms` after it began. */
+  | { type: 'model-step'; player: Player; usage: Usage; ms: number }
   /** `detail` is the call's path, pattern or command, as the model wrote it. */
-  | { type: 'tool-call'; tool: string; detail: string; ok: boolean };
+  | { type: 'tool-call'; tool: string; detail: string; ok: boolean; ms: number };
 
 /** All text in events may come from a model or a repository. Displays must treat it as text. */
 export type RunEvent =
@@ -37,7 +39,9 @@ export type RunEvent =
       subject: string;
       usage: Usage;
     }
-  | { type: 'run-ended'; outcome: Outcome; reason: string };
+  /** A decision was sealed. `until` is when a wait for the model ends. */
+  | { type: 'decided'; decision: Decision; by: string; reason: string; about?: Wait; until?: string }
+  | { type: 'run-ended'; outcome: Outcome; reason: string; awaits?: Wait };
 
 /** Passes each notice on once, since every copy of the repository gives the same ones again. */
 export function withoutRepeats<T extends RunEvent>(listener: (event: T) => void): (event: T) => void {

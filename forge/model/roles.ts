@@ -18,6 +18,17 @@ export const STOPS = ['no-change-needed', 'needs-input', 'blocked', 'over-budget
 export type Stop = (typeof STOPS)[number];
 export type Outcome = 'ready' | Stop;
 
+/** What a pipeline can make wait for a person. */
+export const APPROVALS = ['spec', 'publish'] as const;
+export type Approval = (typeof APPROVALS)[number];
+
+/** What a run can wait for: an approval, the end of a rate limit, or the work of whoever plays a role by hand. */
+export const WAITS = [...APPROVALS, 'model', 'work'] as const;
+export type Wait = (typeof WAITS)[number];
+
+export const DECISIONS = ['start', 'wait', 'approve', 'revise', 'dispute', ...STOPS] as const;
+export type Decision = (typeof DECISIONS)[number];
+
 export interface Identity {
   name: string;
   email: string;

@@ -1,5 +1,7 @@
 export const RUNS_FOLDER = '.forge/runs';
 export const LEDGER_FILE = 'ledger.intoto.jsonl';
+/** The held-out tests, encrypted. */
+export const HELD_OUT_FILE = 'held-out.json';
 
 export function runFile(run: string, file: string): string {
   return `${RUNS_FOLDER}/${run}/${file}`;

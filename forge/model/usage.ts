@@ -1,3 +1,5 @@
+import type { AgentRole } from './roles.js';
+
 export interface Usage {
   /** Every prompt token, the cached ones included. */
   inputTokens: number;
@@ -24,4 +26,11 @@ export interface Player {
   model: string;
   /** True when the model's replies came from a script. Every display and the ledger must say so. */
   scripted: boolean;
+}
+
+/** What one role has spent on one model. */
+export interface Cost {
+  role: AgentRole;
+  player: Player;
+  usage: Usage;
 }

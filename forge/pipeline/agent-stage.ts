@@ -5,14 +5,16 @@ import type { AgentRole, Stop } from '../model/roles.js';
 import type { Player, Usage } from '../model/usage.js';
 import { plural } from '../model/words.js';
 import { redactValues } from '../sandbox/secrets.js';
-import { briefFor, instructionsFor } from './briefs.js';
+import { briefFor } from './briefs.js';
 import type { StageContext } from './context.js';
-import { Desk, type Draft, makeDraft, refuseWrite, sortByScope } from './desk.js';
+import { Desk, type Draft, makeDraft } from './desk.js';
+import { finishDraft } from './finish-draft.js';
+import { instructionsFor } from './instructions.js';
 import { redSoFar } from './next.js';
 import { type AgentStage, REQUIREMENTS } from './requirements/registry.js';
 import type { Ruling } from './requirements/ruling.js';
 import { runTestsTool } from './run-tests-tool.js';
-import { tidyDraft } from './tidy.js';
+import { refuseWrite, sortByScope } from './scope.js';
 
 const MOST_OBJECTIONS = 12;
 
@@ -25,10 +27,11 @@ export type StageEnd = { draft: Draft; summary: string; player: Player; usage: U
 export async function playStage(context: StageContext, stage: AgentStage, role: AgentRole): Promise<StageEnd> {
   const { request, repo, branch, emit } = context;
   const desk = await Desk.open(context, branch.tip);
+  const allowance = await context.books.allowance({ stage, role, after: branch.steps.length });
   try {
     const { checkout, install } = desk.prepared;
     const existing = (await readFiles(repo, branch.tip)).entries;
-    const tools = workspaceTools({
+    const workspace = {
       dir: checkout.dir,
       writable: checkout.root,
       readable: install.readable,
@@ -41,21 +44,26 @@ export async function playStage(context: StageContext, stage: AgentStage, role: 
         return refusal;
       },
       signal: request.signal,
-    });
+    };
     const session = request.engine.open({
       role,
-      instructions: await instructionsFor(role),
+      instructions: await instructionsFor(context, role),
       brief: await briefFor(context, stage),
-      tools: [...tools, runTestsTool(context, role, desk)],
+      tools: [...workspaceTools(workspace), runTestsTool(context, role, desk)],
+      workspace,
+      model: context.policy.roles[role]?.model,
+      allowance,
+      pause: async () => false,
       onEvent: emit,
       signal: request.signal,
     });
     return {
-      ...(await supervise(context, { stage, role }, desk, session)),
+      ...(await supervise(context, { stage, role }, desk, session).finally(() => session.close?.())),
       player: session.player,
       usage: session.usage(),
     };
   } finally {
+    await allowance.close();
     await desk.close();
   }
 }
@@ -74,6 +82,7 @@ async function supervise(
     const written = await makeDraft(context, allowed);
     // The controller has seen this run's tests fail, and no role's word undoes that.
     const disproved = status === 'no-change-needed' && redSoFar(context.branch.steps).length > 0;
+    if (status === 'dispute') return { draft: written, summary, stop: 'blocked' };
     if (status !== 'done' && !disproved) return { draft: written, summary, stop: status };
 
     const early = [
@@ -116,14 +125,8 @@ async function examine(
   { stage, role }: { stage: AgentStage; role: AgentRole },
   written: Draft,
 ): Promise<{ draft: Draft; objections: string[]; seen?: Ruling['seen'] }> {
-  const { draft, complaint } = await tidyDraft(context, written);
-  if (complaint !== undefined) return { draft, objections: [complaint] };
-  const { refusals } = await sortByScope(context, role, draft.writes);
-  if (refusals.length > 0)
-    return {
-      draft: written,
-      objections: refusals.map((refusal) => `The formatter rewrites more than your part: ${refusal}.`),
-    };
+  const { draft, objections } = await finishDraft(context, role, written);
+  if (objections.length > 0) return { draft, objections };
   return { draft, ...(await REQUIREMENTS[stage](context, draft)) };
 }
 

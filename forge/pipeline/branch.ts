@@ -9,7 +9,7 @@ import { type RunHeader, sealStep } from '../ledger/seal.js';
 import type { Step } from '../ledger/statement.js';
 import { ForgeError } from '../model/errors.js';
 import { identityOf } from '../policy/identities.js';
-import { FULL_PIPELINE } from '../policy/pipelines.js';
+import { type Pipeline, UNRECORDED_PIPELINE } from '../policy/pipelines.js';
 import type { Policy } from '../policy/schema.js';
 import { commitMessage } from './commit-message.js';
 import { reviewsSoFar } from './next.js';
@@ -28,6 +28,7 @@ interface Place {
 export class RunBranch {
   readonly name: string;
   readonly header: RunHeader;
+  readonly pipeline: Pipeline = UNRECORDED_PIPELINE;
   readonly #place: Place;
   readonly #links: Link[];
   #pushed: string | undefined;
@@ -46,7 +47,7 @@ export class RunBranch {
     const tip = await resolveCommit(place.repo, `refs/heads/${branch}`);
     if (tip === undefined) {
       const run = { id: randomUUID(), name: place.run };
-      const header = { repository: place.request.repository, run, pipeline: FULL_PIPELINE.name, base: place.baseTip };
+      const header = { repository: place.request.repository, run, pipeline: 'full', base: place.baseTip };
       return new RunBranch(place, header, [], undefined);
     }
     const links = await linksToResume(place, branch, tip);

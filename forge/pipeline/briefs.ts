@@ -1,25 +1,14 @@
-import { readFile } from 'node:fs/promises';
 import { redTests } from '../facts/colour.js';
 import { unifiedDiff } from '../git/history.js';
 import { readFiles } from '../git/trees.js';
-import { packageFile } from '../model/assets.js';
-import type { AgentRole } from '../model/roles.js';
 import { runFile, runNumber, unfinishedWorkFile } from '../model/run-folder.js';
 import { testKey } from '../model/tests.js';
-import { clip } from '../model/words.js';
-import { markdownBlock } from '../report/escape.js';
+import { ROLE_OF } from '../policy/pipelines.js';
 import type { StageContext } from './context.js';
 import { reviewsSoFar } from './next.js';
+import { orientation } from './orientation.js';
+import { quoted } from './quoting.js';
 import type { AgentStage } from './requirements/registry.js';
-
-const MOST_PATHS = 150;
-const LONGEST_QUOTE = 60_000;
-
-/** The role's own prompt, then the rules that all roles share. */
-export async function instructionsFor(role: AgentRole): Promise<string> {
-  const files = [role, 'common'].map((name) => readFile(packageFile(`forge/pipeline/roles/${name}.md`), 'utf8'));
-  return (await Promise.all(files)).join('\n');
-}
 
 /** All that a role is told about this run. Roles share files, never a conversation, so the reviewer comes in fresh. */
 export async function briefFor(context: StageContext, stage: AgentStage): Promise<string> {
@@ -32,11 +21,6 @@ export async function briefFor(context: StageContext, stage: AgentStage): Promis
       quoted(file, withoutWrapping(file, await files.read(runFile(run, file)))),
     ),
   );
-  const paths = files.paths.filter((path) => context.classify(path) !== 'record');
-  const shallowFirst = paths
-    .toSorted((a, b) => a.split('/').length - b.split('/').length)
-    .slice(0, MOST_PATHS)
-    .sort();
   const sealed = branch.steps.findLast((step) => step.kind === 'stage');
   const facts = [
     `- The run's folder is \`${runFile(run, '')}\`.`,
@@ -57,7 +41,7 @@ export async function briefFor(context: StageContext, stage: AgentStage): Promis
     ),
     stage === 'review' &&
       quoted('The change so far', await unifiedDiff(repo, branch.header.base, branch.tip, '.forge')),
-    quoted(`Files (${shallowFirst.length} of ${paths.length})`, shallowFirst.join('\n')),
+    ...(await orientation(context, ROLE_OF[stage], records.join('\n'))),
   ];
   return context.redact(sections.filter(Boolean).join('\n\n'));
 }
@@ -91,10 +75,4 @@ function earlierStop({ branch }: StageContext, paths: readonly string[]): string
 /** issue.md holds the task in a fence already, and a second around it would only confuse. */
 function withoutWrapping(file: string, text: string | undefined): string | undefined {
   return (file === 'issue.md' && /^(`{3,})text\r?\n([\s\S]*)\n\1\s*$/m.exec(text ?? '')?.[2]) || text;
-}
-
-function quoted(title: string, text: string | undefined): string {
-  if (!text?.trim()) return '';
-  const cut = text.length > LONGEST_QUOTE ? '\n\nThis was cut short; read the files for the rest.' : '';
-  return `# ${title}\n\n${markdownBlock(clip(text.trim(), LONGEST_QUOTE))}${cut}`;
 }

@@ -3,6 +3,7 @@ import type { Repository } from '../git/repository.js';
 import type { RunEvent } from '../model/events.js';
 import type { Policy } from '../policy/schema.js';
 import type { Classify } from '../policy/scopes.js';
+import type { Books } from '../runs/books.js';
 import type { TidyPlan } from '../testrun/tidy.js';
 import type { TestRun } from '../testrun/types.js';
 import type { RunBranch } from './branch.js';
@@ -14,6 +15,7 @@ export interface RunBasis {
   repo: Repository;
   bench: TestBench;
   branch: RunBranch;
+  books: Books;
   policy: Policy;
   /** The tip of the base branch, which the policy and the commands come from. */
   baseTip: string;

@@ -5,15 +5,12 @@ import type { Prepared } from '../facts/bench.js';
 import { applyChanges } from '../git/edit-tree.js';
 import { type FileChange, listChanges, writeScratchCommit } from '../git/history.js';
 import { snapshotFolder } from '../git/snapshot.js';
-import { readFiles, SUBMODULE_MODE } from '../git/trees.js';
+import { readFiles } from '../git/trees.js';
 import { resetFolder } from '../git/worktree.js';
-import { describeWrites } from '../git/writes.js';
 import { ForgeError } from '../model/errors.js';
-import type { Role } from '../model/roles.js';
 import { runFile } from '../model/run-folder.js';
 import { removeScratchFolder } from '../model/scratch.js';
 import { lastLines } from '../model/words.js';
-import { scopeViolation, type Write } from '../policy/scopes.js';
 import type { StageContext } from './context.js';
 
 /** A stage's work so far, as a commit on the run's tip that no branch holds. */
@@ -94,27 +91,4 @@ export class Desk {
     if ((await realpath(dir).catch(() => undefined)) === dir) return dir;
     throw new ForgeError("A command removed or replaced the role's working folder.", 'Start the run again.');
   }
-}
-
-export function refuseWrite({ branch, classify }: StageContext, role: Role, write: Write): string | undefined {
-  return scopeViolation(role, write, branch.header.run.name, classify);
-}
-
-/** Scopes are held against the diff, so they bind a shell command or another engine as they bind the file tools. */
-export async function sortByScope(
-  context: StageContext,
-  role: Role,
-  changes: readonly FileChange[],
-): Promise<{ allowed: FileChange[]; refusals: string[] }> {
-  const verdicts = (await describeWrites(context.repo, context.branch.tip, changes)).map((change) => ({
-    change,
-    refusal:
-      change.mode === SUBMODULE_MODE
-        ? `${change.path} is a submodule, which no role may change`
-        : refuseWrite(context, role, change),
-  }));
-  return {
-    allowed: verdicts.flatMap(({ change, refusal }) => (refusal === undefined ? [change] : [])),
-    refusals: verdicts.flatMap(({ refusal }) => refusal ?? []),
-  };
 }

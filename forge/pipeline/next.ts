@@ -1,6 +1,7 @@
+import { courseOf } from '../ledger/course.js';
 import type { Step } from '../ledger/statement.js';
 import type { Stage } from '../model/roles.js';
-import { type Pipeline, stageAfterStop } from '../policy/pipelines.js';
+import type { Pipeline } from '../policy/pipelines.js';
 
 export type Next =
   | { do: 'stage'; stage: Stage }
@@ -14,16 +15,8 @@ export function nextStep(steps: readonly Step[], pipeline: Pipeline, reviewRound
   const last = steps.at(-1);
   if (last === undefined || (last.kind === 'decision' && last.decision !== 'start')) return { do: 'start' };
 
-  const sealed = steps.findLast((step) => step.kind === 'stage');
-  const due = sealed === undefined ? pipeline.first : pipeline.stages[sealed.stage].next[sealed.result];
-  if (due === undefined) throw new Error(`The pipeline has no step after ${sealed?.stage} ends as ${sealed?.result}.`);
-  if (due === 'end') return { do: 'finish' };
-  const stage = steps
-    .slice(steps.findLastIndex(({ kind }) => kind === 'stage') + 1)
-    .reduce<Stage>(
-      (next, step) => (step.kind === 'decision' ? stageAfterStop(next, step.decision, sealed?.stage) : next),
-      due,
-    );
+  const stage = courseOf(pipeline, steps).due;
+  if (stage === 'end') return { do: 'finish' };
 
   // A person who starts a stopped run again grants it a fresh allowance.
   const sinceStart = steps

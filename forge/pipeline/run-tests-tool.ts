@@ -6,8 +6,9 @@ import type { Role } from '../model/roles.js';
 import { countTests, testKey } from '../model/tests.js';
 import { clip } from '../model/words.js';
 import type { StageContext } from './context.js';
-import { type Desk, makeDraft, sortByScope } from './desk.js';
+import { type Desk, makeDraft } from './desk.js';
 import { describeProblem } from './requirements/ruling.js';
+import { sortByScope } from './scope.js';
 
 const MOST_FAILURES = 15;
 

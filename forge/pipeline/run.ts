@@ -6,16 +6,18 @@ import { Repository } from '../git/repository.js';
 import { readFiles } from '../git/trees.js';
 import { ForgeError } from '../model/errors.js';
 import { type RunEvent, withoutRepeats } from '../model/events.js';
+import { AGENT_ROLES } from '../model/roles.js';
 import { RUNS_FOLDER } from '../model/run-folder.js';
 import { addUsage, NO_USAGE } from '../model/usage.js';
 import type { Verdict } from '../model/verdict.js';
 import { plural } from '../model/words.js';
-import { FULL_PIPELINE } from '../policy/pipelines.js';
 import { POLICY_PATH } from '../policy/schema.js';
+import { memoryBookkeeper } from '../runs/bookkeeper.js';
 import { redact } from '../sandbox/secrets.js';
 import { requireUsableKeys, takeBaseline } from './baseline.js';
 import { RunBranch } from './branch.js';
 import type { RunBasis, StageContext } from './context.js';
+import { freezeTask } from './frozen-task.js';
 import { chooseRunName, numberOf } from './naming.js';
 import { nextStep, reviewsSoFar } from './next.js';
 import { redactDeep } from './redact-deep.js';
@@ -31,13 +33,17 @@ type End = Pick<RunResult, 'outcome' | 'reason' | 'verdict'>;
  */
 export async function runPipeline(asked: RunRequest): Promise<RunResult> {
   // First of all, because the title becomes the branch's name.
-  const request = { ...asked, task: redactDeep(asked.task, asked.secrets ?? []) };
+  const { task, notices } = freezeTask(asked.task, asked.secrets ?? []);
+  const request = { ...asked, task };
   const repo = await Repository.create();
+  let books: RunBasis['books'] | undefined;
   try {
     const basis = await openRun(repo, request);
     const { branch, emit } = basis;
+    books = basis.books;
     const name = branch.header.run.name;
     emit({ type: 'run-started', run: name, branch: branch.name, resumed: branch.steps.length > 0 });
+    for (const text of notices) emit({ type: 'notice', text });
     const end = redactDeep(await drive(basis), request.secrets ?? []);
     emit({ type: 'run-ended', outcome: end.outcome, reason: end.reason });
     const changes = await listChanges(repo, branch.header.base, branch.tip);
@@ -49,9 +55,11 @@ export async function runPipeline(asked: RunRequest): Promise<RunResult> {
       head: branch.tip,
       files,
       changesCode: files.length > 0,
+      costs: await books.costs(),
       usage: branch.steps.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),
     };
   } finally {
+    await books?.close();
     await repo.close();
   }
 }
@@ -84,9 +92,27 @@ async function openRun(repo: Repository, request: RunRequest): Promise<RunBasis>
     run,
   });
 
-  const emit = withoutRepeats((event: RunEvent) => request.onEvent(redactDeep(event, secrets)));
+  for (const role of AGENT_ROLES) await request.engine.vet?.(role, policy.roles[role]?.model);
+  const books = await (request.bookkeeper ?? memoryBookkeeper()).open({
+    ...branch.header.run,
+    branch: branch.name,
+    title: task.title,
+    pipeline: branch.header.pipeline,
+    repository: request.repository,
+    place: remote.url,
+    sealed: branch.steps.flatMap(({ player, usage, ...step }) => {
+      const role = AGENT_ROLES.find((name) => name === (step.kind === 'stage' ? step.role : step.by));
+      return role === undefined || player === undefined ? [] : [{ role, player, usage }];
+    }),
+    budgets: policy.budgets,
+  });
+  const emit = withoutRepeats((event: RunEvent) => {
+    const redacted = redactDeep(event, secrets);
+    books.record(redacted);
+    request.onEvent(redacted);
+  });
   const bench = new TestBench(repo, { runner, signal, onEvent: emit }, request.installedAt);
-  return { request, repo, bench, branch, policy, baseTip, emit, redact: (text) => redact(text, secrets) };
+  return { request, repo, bench, branch, books, policy, baseTip, emit, redact: (text) => redact(text, secrets) };
 }
 
 async function drive(basis: RunBasis): Promise<End> {
@@ -95,7 +121,7 @@ async function drive(basis: RunBasis): Promise<End> {
   let verdict: Verdict | undefined;
   for (;;) {
     basis.request.signal?.throwIfAborted();
-    const next = nextStep(branch.steps, FULL_PIPELINE, policy.pipeline.reviewRounds);
+    const next = nextStep(branch.steps, branch.pipeline, policy.pipeline.reviewRounds);
     if (next.do === 'finish') return finish(basis);
     context ??= await takeBaseline(basis);
     if (next.do === 'start') {

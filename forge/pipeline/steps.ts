@@ -6,7 +6,7 @@ import { runFile, unfinishedWorkFile } from '../model/run-folder.js';
 import { NO_USAGE, type Player, type Usage } from '../model/usage.js';
 import type { Verdict } from '../model/verdict.js';
 import { clip, oneLine } from '../model/words.js';
-import { FULL_PIPELINE } from '../policy/pipelines.js';
+import { ROLE_OF } from '../policy/pipelines.js';
 import { markdownBlock } from '../report/escape.js';
 import { playStage } from './agent-stage.js';
 import type { StageContext } from './context.js';
@@ -51,7 +51,7 @@ export async function startRun(context: StageContext): Promise<void> {
 
 /** Runs one stage and seals it, or seals the stop that it ended in. */
 export async function runStage(context: StageContext, stage: Stage): Promise<{ ending?: Ending; verdict?: Verdict }> {
-  const { role } = FULL_PIPELINE.stages[stage];
+  const role = ROLE_OF[stage];
   context.emit({ type: 'stage-started', stage, role });
   if (stage === 'verify' || role === 'verifier') return { verdict: await runVerify(context) };
 

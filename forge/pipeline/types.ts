@@ -4,9 +4,10 @@ import type { Remote } from '../git/remote.js';
 import type { Keyring } from '../ledger/keys.js';
 import type { RunEvent } from '../model/events.js';
 import type { RepositoryId } from '../model/repository.js';
-import type { Outcome } from '../model/roles.js';
-import type { Usage } from '../model/usage.js';
+import type { Outcome, Wait } from '../model/roles.js';
+import type { Cost, Usage } from '../model/usage.js';
 import type { Verdict } from '../model/verdict.js';
+import type { Bookkeeper } from '../runs/books.js';
 import type { CommandRunner } from '../sandbox/runner.js';
 
 export interface Task {
@@ -29,6 +30,8 @@ export interface RunRequest {
   keyring: Keyring;
   engine: Engine;
   runner: CommandRunner;
+  /** Left out, the default caps hold and nothing is kept beyond this process. */
+  bookkeeper?: Bookkeeper;
   /** A checkout on this machine whose installed dependencies may be reused. */
   installedAt?: string;
   /** Values that must never reach a commit or an event. */
@@ -54,6 +57,10 @@ export interface RunResult {
   /** Whether the branch changes anything outside the run's folder. */
   changesCode: boolean;
   usage: Usage;
+  /** `usage`, for each role and model. */
+  costs: Cost[];
+  /** Set when the run is `needs-input` because it waits for an approval, or for work by hand. */
+  awaits?: Wait;
   /** All gates on the tip, when the run got as far as verify. */
   verdict?: Verdict;
 }

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import * as z from 'zod';
 import { ROLES } from '../model/roles.js';
 import { GATE_NAMES, RULE_IDS } from '../model/rules.js';
+import { runSettings } from './run-settings.js';
 
 export const POLICY_PATH = '.github/forge.yml';
 
@@ -13,7 +14,6 @@ function word<const Words extends readonly [string, ...string[]]>(words: Words):
 const level = word(['error', 'warn', 'off']);
 const command = z.string().trim().min(1);
 const globs = z.array(z.string().min(1));
-const count = z.number().int();
 
 const steps = {
   command: command.optional(),
@@ -99,21 +99,6 @@ const KNOWN_AGENTS = [
   'openhands@all-hands.dev',
 ];
 
-const pipeline = z.strictObject({
-  label: z.string().min(1).default('forge'),
-  branchPrefix: z
-    .string()
-    .regex(/^[A-Za-z0-9][\w-]*(\/[\w-]+)*[/-]$/, 'expected a prefix that ends in / or -, such as forge/')
-    .default('forge/'),
-  /** How often a role may mend work that the controller turned down. */
-  repairs: count.min(0).max(10).default(3),
-  /** How many rounds of proven review findings are fixed before the run stops. */
-  reviewRounds: count.min(0).max(5).default(2),
-  /** Commands for a stage's files; `{files}` stands for their paths. Detected when left out. */
-  format: z.union([command, z.literal(false)]).optional(),
-  lint: z.union([command, z.literal(false)]).optional(),
-});
-
 export const policySchema = z.strictObject({
   version: z.literal(1, 'expected the number 1; for a later version, upgrade Forgegate').default(1),
   test: test.prefault({}),
@@ -147,7 +132,7 @@ export const policySchema = z.strictObject({
   trustedBranches: z.array(z.string().min(1)).default([]),
   keys: z.array(key).default([]),
   identities: z.partialRecord(z.enum(ROLES), identity).default({}),
-  pipeline: pipeline.prefault({}),
+  ...runSettings,
 });
 
 export type Policy = z.infer<typeof policySchema>;

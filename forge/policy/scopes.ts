@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import type { Role } from '../model/roles.js';
-import { isUnfinishedWork, parseRunFile, runFile } from '../model/run-folder.js';
+import { HELD_OUT_FILE, isUnfinishedWork, parseRunFile, runFile } from '../model/run-folder.js';
+import type { Pipeline } from './pipelines.js';
 import type { Policy } from './schema.js';
 
 /** `harness` decides how tests run or what is judged; `record` is a run's own file. */
@@ -61,8 +62,29 @@ const KIND_NAMES: Record<PathKind, string> = {
   source: 'source',
 };
 
-/** Why `role` may not make this write in run `run`, or `undefined` when it may. */
-export function scopeViolation(role: Role, write: Write, run: string, classify: Classify): string | undefined {
+/** The run in which a write is made. */
+export interface ScopeContext {
+  run: string;
+  pipeline: Pipeline;
+  policy: Policy;
+  classify: Classify;
+}
+
+const isDocument = picomatch(
+  [
+    '**/*.{md,markdown,rst,adoc}',
+    '{doc,docs}/**/*.{txt,png,jpg,jpeg,gif,svg,webp}',
+    '**/{README,CHANGELOG,NEWS,AUTHORS}{,.txt}',
+  ],
+  { nocase: true },
+);
+
+/** Why `role` may not make this write, or `undefined` when it may. */
+export function scopeViolation(
+  role: Role,
+  write: Write,
+  { run, pipeline, classify }: ScopeContext,
+): string | undefined {
   const kind = classify(write.path);
   const record = parseRunFile(write.path);
   const file = record?.run === run ? record.file : '';
@@ -71,16 +93,19 @@ export function scopeViolation(role: Role, write: Write, run: string, classify: 
   const isNew = write.how === 'added' || (kind === 'test' && write.how === 'appended');
   const scopes: Record<Role, [allowed: boolean, scope: string]> = {
     controller: [file === 'issue.md' || isUnfinishedWork(file), `the issue and unfinished work in ${runFile(run, '')}`],
-    spec: [file === 'spec.md', runFile(run, 'spec.md')],
+    spec: [file === 'spec.md' || (file === 'tasks.md' && !pipeline.stages.includes('design')), runFile(run, 'spec.md')],
     architect: [file === 'design.md' || file === 'tasks.md', `design.md and tasks.md in ${runFile(run, '')}`],
-    tester: [kind === 'test', 'tests and fixtures'],
-    implementer: [kind === 'source', 'source'],
+    tester: [kind === 'test' || file === HELD_OUT_FILE, 'tests and fixtures'],
+    implementer:
+      pipeline.change === 'docs'
+        ? [kind === 'source' && isDocument(write.path), 'documents, in a docs run']
+        : [kind === 'source', 'source'],
     // A line added inside an existing test can weaken it as surely as a line removed.
     reviewer: [
       isNew && (kind === 'test' || /^review-\d+\.md$/.test(file)),
       'its review, and new tests in new files or at the end of old ones',
     ],
-    verifier: [file === 'verify.md', runFile(run, 'verify.md')],
+    verifier: [file === 'verify.md' || (file === HELD_OUT_FILE && write.how === 'deleted'), runFile(run, 'verify.md')],
   };
   const [allowed, scope] = scopes[role];
   if (allowed) return undefined;

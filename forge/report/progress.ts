@@ -26,6 +26,7 @@ export function progressText(event: RunEvent, paint: Paint): string {
       const style = event.result === 'red' || event.result === 'fail' ? 'red' : 'green';
       return `  ${shortId(event.commit)} ${paint(style, terminalLine(event.subject))}${spent}\n`;
     }
+    case 'decided':
     case 'model-step':
     case 'run-ended':
       return '';

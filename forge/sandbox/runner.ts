@@ -13,6 +13,8 @@ export interface Command {
   pathPrefix?: readonly string[];
   /** Only the install step may ask for it. */
   network?: boolean;
+  /** Unix sockets inside `writable` that it must be able to connect to. It may then listen on its own loopback too. */
+  sockets?: readonly string[];
   timeoutMs: number;
   signal?: AbortSignal;
 }

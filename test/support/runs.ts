@@ -13,7 +13,7 @@ import { LOCAL_REPOSITORY, type RepositoryId } from '../../forge/model/repositor
 import type { Stage, StageResult } from '../../forge/model/roles.js';
 import { NO_USAGE } from '../../forge/model/usage.js';
 import { identityOf } from '../../forge/policy/identities.js';
-import { FULL_PIPELINE } from '../../forge/policy/pipelines.js';
+import { ROLE_OF } from '../../forge/policy/pipelines.js';
 import { DEFAULT_POLICY } from '../../forge/policy/schema.js';
 import { FIXED_SOURCE, git, testFile } from './project.js';
 
@@ -68,7 +68,7 @@ export async function sealRun(dir: string, options: Options = {}): Promise<strin
   let parent = header.base;
   let previous: Link | undefined;
   for (const [stage, result, files, red = []] of steps) {
-    const { role } = FULL_PIPELINE.stages[stage];
+    const role = ROLE_OF[stage];
     const step: Step = { kind: 'stage', role, stage, result, usage: NO_USAGE, tests: { red, green: [] } };
     const tree = await editTree(repo, parent, files);
     const author = identityOf(role, DEFAULT_POLICY);

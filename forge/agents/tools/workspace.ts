@@ -4,8 +4,7 @@ import * as z from 'zod';
 import { ForgeError } from '../../model/errors.js';
 import { keepEnds } from '../../sandbox/output.js';
 import { isWithin, realPath } from '../../sandbox/paths.js';
-import type { Command, CommandRunner } from '../../sandbox/runner.js';
-import type { Tool } from '../engine.js';
+import type { Tool, Workspace } from '../engine.js';
 import { defineTool } from './define.js';
 import { Folder } from './folder.js';
 import { listFilesTool, readFileTool } from './read.js';
@@ -14,20 +13,6 @@ import { deleteFileTool, editFileTool, writeFileTool } from './write.js';
 
 const COMMAND_MINUTES = 5;
 const MAX_OUTPUT_BYTES = 16_000;
-
-interface Workspace {
-  /** The repository's files. */
-  dir: string;
-  /** The one folder that commands may write to. It holds `dir`. */
-  writable: string;
-  readable: readonly string[];
-  /** What the project's toolchain needs to find its dependencies and this copy's code. */
-  toolkit?: Pick<Command, 'env' | 'pathPrefix'>;
-  runner: CommandRunner;
-  /** Gets a path from the root with its symlinks resolved, and gives the reason why the role may not write it. */
-  refuseWrite(path: string): string | undefined;
-  signal?: AbortSignal;
-}
 
 /** The tools with which a role explores and changes a repository. */
 export function workspaceTools(workspace: Workspace): Tool[] {

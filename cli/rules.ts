@@ -1,0 +1,6 @@
+import { ForgeError } from '../forge/model/errors.js';
+import type { Terminal } from './terminal.js';
+
+export async function explainCommand(_path: string, _options: object, _terminal: Terminal): Promise<number> {
+  throw new ForgeError('This command is not built yet.', 'See `forgegate --help`.');
+}

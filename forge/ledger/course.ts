@@ -1,0 +1,56 @@
+import type { Approval, Stage } from '../model/roles.js';
+import { type Pipeline, ROLE_OF, stageAfter } from '../policy/pipelines.js';
+import type { DecisionStep, StageStep, Step } from './statement.js';
+
+/** Where a run stands in its pipeline. The controller and the attestation gate both work it out with `advance`. */
+export interface Course {
+  due: Stage | 'end';
+  /** A person must approve this before the run goes on. */
+  awaits?: Approval;
+  lastSealed?: Stage;
+}
+
+export function startOf({ stages }: Pipeline): Course {
+  return { due: stages[0] as Stage };
+}
+
+/** The course after one more step, or what is wrong with that step. */
+export function advance(pipeline: Pipeline, course: Course, step: Step): Course | string {
+  return step.kind === 'stage' ? afterStage(pipeline, course, step) : afterDecision(pipeline, course, step);
+}
+
+/** For steps that are known to follow the pipeline. */
+export function courseOf(pipeline: Pipeline, steps: readonly Step[]): Course {
+  return steps.reduce((course, step) => {
+    const next = advance(pipeline, course, step);
+    if (typeof next === 'string') throw new Error(`A step ${next}.`);
+    return next;
+  }, startOf(pipeline));
+}
+
+function afterStage(pipeline: Pipeline, { due, awaits }: Course, step: StageStep): Course | string {
+  const { stage, role, result } = step;
+  if (due === 'end') return 'follows the end of the run';
+  if (stage !== due) return `is ${stage}, where the pipeline asks for ${due}`;
+  if (awaits !== undefined) return `is ${stage}, but nobody approved the ${awaits}`;
+  if (role !== ROLE_OF[stage]) return `is ${stage} by the ${role}, not by the ${ROLE_OF[stage]}`;
+  const next = stageAfter(pipeline, stage, result);
+  if (next === undefined) return `ends ${stage} as ${result}, which the pipeline does not allow`;
+  if (result === 'fail' && step.unmet !== undefined) return { due: 'implement', lastSealed: stage };
+  const milestone = stage === 'spec' ? 'spec' : next === 'end' ? 'publish' : undefined;
+  return { due: next, lastSealed: stage, awaits: pipeline.approve.find((approval) => approval === milestone) };
+}
+
+function afterDecision(pipeline: Pipeline, course: Course, { decision, about }: DecisionStep): Course | string {
+  const { due, awaits, lastSealed } = course;
+  if (decision === 'revise') return { ...startOf(pipeline), lastSealed };
+  if (due === 'end' && awaits === undefined) return 'follows the end of the run';
+  if (decision === 'approve') {
+    return awaits !== undefined && about === awaits ? { due, lastSealed } : 'approves what did not wait for approval';
+  }
+  const hasTester = due === 'implement' && pipeline.stages.includes('tests');
+  if (decision === 'dispute') return hasTester ? { due: 'tests', lastSealed } : 'disputes a test out of turn';
+  // When the code cannot be made to fit the tests, a wrong test is the likeliest cause, and only the tester may mend one.
+  const suspectsTests = decision === 'blocked' && hasTester && (lastSealed === 'tests' || lastSealed === 'verify');
+  return suspectsTests ? { due: 'tests', lastSealed } : course;
+}

@@ -1,0 +1,37 @@
+import * as z from 'zod';
+import { BUDGET_SCOPES, BUDGET_UNITS } from '../model/budget.js';
+import { AGENT_ROLES, APPROVALS } from '../model/roles.js';
+import { pipelineSchema } from './pipelines.js';
+
+const command = z.string().trim().min(1);
+const count = z.number().int();
+const pipelineName = z.string().regex(/^[a-z][a-z0-9-]{0,29}$/, 'expected a name in lower case, such as hotfix');
+
+const pipeline = z.strictObject({
+  label: z.string().min(1).default('forge'),
+  branchPrefix: z
+    .string()
+    .regex(/^[A-Za-z0-9][\w-]*(\/[\w-]+)*[/-]$/, 'expected a prefix that ends in / or -, such as forge/')
+    .default('forge/'),
+  /** The pipeline of a run that names none. */
+  default: pipelineName.default('full'),
+  /** Approvals that every pipeline waits for, beside its own. */
+  approve: z.array(z.enum(APPROVALS)).default([]),
+  /** How often a role may mend work that the controller turned down. */
+  repairs: count.min(0).max(10).default(3),
+  /** How often work goes back (for a proven finding, a failed held-out test or a disputed test) before the run stops. */
+  reviewRounds: count.min(0).max(5).default(2),
+  /** Commands for a stage's files; `{files}` stands for their paths. Detected when left out. */
+  format: z.union([command, z.literal(false)]).optional(),
+  lint: z.union([command, z.literal(false)]).optional(),
+});
+
+const caps = z.partialRecord(z.enum(BUDGET_UNITS), z.number().positive());
+
+/** The part of the policy that steers runs. */
+export const runSettings = {
+  pipeline: pipeline.prefault({}),
+  pipelines: z.record(pipelineName, pipelineSchema).default({}),
+  budgets: z.partialRecord(z.enum(BUDGET_SCOPES), caps).default({}),
+  roles: z.partialRecord(z.enum(AGENT_ROLES), z.strictObject({ model: z.string().min(1).optional() })).default({}),
+};
