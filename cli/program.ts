@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError } from 'commander';
 import { packageFile } from '../forge/model/assets.js';
 import { asForgeError } from '../forge/model/errors.js';
 import { GATE_NAMES } from '../forge/model/rules.js';
 import { EXIT_CODES, errorVerdict } from '../forge/model/verdict.js';
 import { plainText } from '../forge/report/escape.js';
+import { actionReference, findingId, gateName, listOf, wholeNumber } from './option-parsers.js';
+import { addRunCommands } from './run-commands.js';
 import { printJson, type Terminal } from './terminal.js';
 
 /** Runs one command line and gives its exit code, or `undefined` when it was interrupted. */
@@ -54,21 +56,7 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
     .option('--sarif <file>', 'also write the findings as SARIF')
     .action(async (options) => finish((await import('./check.js')).checkCommand(options, terminal)));
 
-  program
-    .command('run')
-    .description('take a task through the pipeline, and leave its branch here')
-    .argument('[task]', 'what to do, in words')
-    .option('--issue <number>', "take the task from an issue of origin's", wholeNumber(1))
-    .option('--base <branch>', 'the local branch to start from (default: the current one)')
-    .option('--resume <branch>', "go on with this run, though the task's text has changed")
-    .option('--model <[role=]model>', 'such as anthropic/ID or reviewer=openai/ID; repeatable', listOf(String))
-    .option('--max-steps <number>', 'model calls for each stage', wholeNumber(1))
-    .option('--max-tokens <number>', 'tokens for each stage', wholeNumber(1))
-    .option('--no-sandbox', "let the model's commands run as you, with your files and network")
-    .option('--waive <id>', 'accept a judgement call that stopped the run; repeatable', listOf(findingId))
-    .option('--push', 'push the branch to origin')
-    .option('--json', 'print the result as JSON')
-    .action(async (task, options) => finish((await import('./run.js')).runCommand(task, options, terminal)));
+  addRunCommands(program, terminal, finish);
 
   const runs = program.command('runs').description('show the runs of this machine, and what they cost');
   runs
@@ -139,34 +127,4 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
     .option('--json', 'print it as JSON')
     .action(async (file, options) => finish((await import('./inspect.js')).inspectCommand(file, options, terminal)));
   return program;
-}
-
-function listOf(parse: (value: string) => string): (value: string, earlier?: string[]) => string[] {
-  return (value, earlier = []) => [...earlier, parse(value)];
-}
-
-function matching(value: string, fits: boolean, expected: string): string {
-  if (!fits) throw new InvalidArgumentError(`Expected ${expected}.`);
-  return value;
-}
-
-function gateName(value: string): string {
-  return matching(
-    value,
-    GATE_NAMES.some((name) => name === value),
-    `one of ${GATE_NAMES.join(', ')}`,
-  );
-}
-
-function findingId(value: string): string {
-  return matching(value, /^[0-9a-f]{20}$/.test(value), "a finding's id of 20 hex digits");
-}
-
-function actionReference(value: string): string {
-  return matching(value, /^[\w.-]+\/[\w./-]+@[\w./-]+$/.test(value), 'OWNER/REPO@REF');
-}
-
-function wholeNumber(least: number): (value: string) => number {
-  return (value) =>
-    Number(matching(value, /^\d{1,15}$/.test(value) && Number(value) >= least, `a whole number from ${least}`));
 }

@@ -1,127 +1,56 @@
-import { engineFromEnvironment } from '../forge/agents/models.js';
-import { requireHead } from '../forge/git/base.js';
-import { currentBranch, readSetting, resolveCommit } from '../forge/git/history.js';
-import { pushToOrigin } from '../forge/git/remote.js';
 import { Repository } from '../forge/git/repository.js';
 import { snapshotWorkTree } from '../forge/git/snapshot.js';
-import { readFiles, treeOf } from '../forge/git/trees.js';
+import { treeOf } from '../forge/git/trees.js';
 import { ForgeError } from '../forge/model/errors.js';
-import { LOCAL_REPOSITORY } from '../forge/model/repository.js';
-import { LEDGER_FILE, parseRunFile } from '../forge/model/run-folder.js';
-import { listSome } from '../forge/model/words.js';
 import { runPipeline } from '../forge/pipeline/run.js';
-import type { RunResult, Task } from '../forge/pipeline/types.js';
-import { plainText } from '../forge/report/escape.js';
-import { progressText } from '../forge/report/progress.js';
-import { terminalLine, verdictText } from '../forge/report/terminal.js';
-import { describeUsage } from '../forge/report/usage.js';
-import { openSandbox } from '../forge/sandbox/bubblewrap.js';
-import { hostRunner } from '../forge/sandbox/host.js';
-import { secretValues } from '../forge/sandbox/secrets.js';
-import { signingKeys } from './key-files.js';
-import { printJson, type Terminal } from './terminal.js';
+import type { Task } from '../forge/pipeline/types.js';
+import { type Checkout, listLocalRuns, readCheckout, requireLocalBranch } from './checkout.js';
+import { meansOf, type RunOptions } from './run-means.js';
+import { reportRun } from './run-result.js';
+import type { Terminal } from './terminal.js';
 
-interface RunOptions {
+interface StartOptions extends RunOptions {
   issue?: number;
-  base?: string;
+  pipeline?: string;
   resume?: string;
-  model?: string[];
-  maxSteps?: number;
-  maxTokens?: number;
-  sandbox: boolean;
-  waive?: string[];
-  push?: boolean;
-  json?: boolean;
 }
 
-interface Checkout {
-  dir: string;
-  baseBranch: string;
-  origin?: string;
-  user: string;
-  dirty: boolean;
-}
-
-export async function runCommand(text: string | undefined, options: RunOptions, terminal: Terminal): Promise<number> {
-  if (Boolean(text?.trim()) === (options.issue !== undefined)) {
+export async function runCommand(text: string | undefined, options: StartOptions, terminal: Terminal): Promise<number> {
+  const { issue, pipeline, resume } = options;
+  if (Boolean(text?.trim()) === (issue !== undefined)) {
     throw new ForgeError(
       'A run takes either a task or --issue.',
       'Use `forgegate run "what to do"` or `forgegate run --issue 42`.',
     );
   }
-  const { env, signal } = terminal;
-  const checkout = await readCheckout(terminal.cwd, options.base);
-  if (options.push && checkout.origin === undefined) {
-    throw new ForgeError('--push needs a remote named origin, and there is none.', 'Add one, or leave out --push.');
-  }
-  const engine = await engineFromEnvironment(env, {
-    models: options.model,
-    steps: options.maxSteps,
-    tokens: options.maxTokens,
-  });
-  const runner = options.sandbox ? await openSandbox(env) : hostRunner(env);
-  const task =
-    options.issue === undefined ? typedTask(text ?? '', checkout) : await issueTask(options.issue, checkout, env);
-  if (checkout.dirty)
-    terminal.err(`Your uncommitted changes are not part of the run: it starts from ${checkout.baseBranch}.\n`);
-
-  const result = await runPipeline({
-    task,
-    remote: { url: checkout.dir },
-    baseBranch: checkout.baseBranch,
-    resume: options.resume,
-    repository: LOCAL_REPOSITORY,
-    keyring: await signingKeys(env),
-    engine,
-    runner,
-    installedAt: checkout.dir,
-    secrets: secretValues(env),
-    waivers: async () => (options.waive ?? []).map((id) => ({ id, by: `${checkout.user} (--waive)` })),
-    onEvent: (event) => terminal.err(progressText(event, terminal.paint)),
-    signal,
-  }).catch((error: unknown) => {
-    if (signal.aborted)
-      terminal.err('\nInterrupted. The same command resumes the run after its last finished stage.\n');
-    throw error;
-  });
-  if (options.json) printJson(terminal, { version: 1, ...result });
-  else terminal.out(resultText(result, terminal));
-  if (options.push) {
-    await pushToOrigin(checkout.dir, result.branch);
-    terminal.err(`Pushed ${result.branch} to origin.\n`);
-  }
-  return result.outcome === 'ready' || result.outcome === 'no-change-needed' ? 0 : 1;
+  const { checkout, base, isDirty } = await readStart(terminal.cwd, options);
+  const means = await meansOf(checkout, { ...options, base }, terminal);
+  const task = issue === undefined ? typedTask(text ?? '', checkout) : await issueTask(issue, checkout, terminal.env);
+  if (isDirty) terminal.err(`Your uncommitted changes are not part of the run: it starts from ${base}.\n`);
+  return reportRun(runPipeline({ ...means, task, pipeline, resume }), { ...options, dir: checkout.dir }, terminal);
 }
 
-async function readCheckout(cwd: string, base: string | undefined): Promise<Checkout> {
+async function readStart(
+  cwd: string,
+  options: StartOptions,
+): Promise<{ checkout: Checkout; base: string; isDirty: boolean }> {
   const repo = await Repository.open(cwd);
   try {
-    const dir = repo.workTree as string;
-    const head = await requireHead(repo);
-    const current = await currentBranch(repo);
+    const checkout = await readCheckout(repo, options);
+    const { dir, head, current } = checkout;
     // Git cannot add to a branch that is checked out, and taking it for the base would start a second run on top.
-    const records = (await readFiles(repo, head)).paths.flatMap((path) => parseRunFile(path) ?? []);
-    if (records.some(({ run, file }) => file === LEDGER_FILE && current?.endsWith(run))) {
+    if ((await listLocalRuns(repo, checkout)).some(({ branch }) => branch === current)) {
       throw new ForgeError(
         `${current} is a run's own branch.`,
-        'Switch to its base branch first, then give the same command.',
+        'Give `forgegate continue` to go on with it, or switch to its base branch first.',
       );
     }
-    const baseBranch = base ?? current;
-    if (baseBranch === undefined)
-      throw new ForgeError('HEAD is on no branch.', 'Name the branch to start from with --base.');
-    if ((await resolveCommit(repo, `refs/heads/${baseBranch}`)) === undefined) {
-      throw new ForgeError(
-        `The base "${baseBranch}" is no local branch.`,
-        'Check its spelling, or create it with `git branch`.',
-      );
-    }
+    const base = options.base ?? current;
+    if (base === undefined) throw new ForgeError('HEAD is on no branch.', 'Name the branch to start from with --base.');
     return {
-      dir,
-      baseBranch,
-      origin: await readSetting(repo, 'remote.origin.url'),
-      user: (await readSetting(repo, 'user.name')) ?? 'a local user',
-      dirty: (await snapshotWorkTree(repo, dir)).tree !== (await treeOf(repo, head)),
+      checkout,
+      base: await requireLocalBranch(repo, [base]),
+      isDirty: (await snapshotWorkTree(repo, dir)).tree !== (await treeOf(repo, head)),
     };
   } finally {
     await repo.close();
@@ -151,10 +80,4 @@ async function issueTask(number: number, { origin = '', user }: Checkout, env: N
     );
   }
   return fetchIssueTask({ ...remote, apiUrl, token: env.GITHUB_TOKEN || env.GH_TOKEN, number, requestedBy: user });
-}
-
-function resultText({ outcome, reason, branch, files, usage, verdict }: RunResult, { paint }: Terminal): string {
-  const evidence = verdict === undefined ? '' : `${verdictText(verdict, paint)}\n`;
-  const ending = paint('bold', paint(outcome === 'ready' ? 'green' : 'yellow', outcome));
-  return `\n${evidence}${ending}: ${plainText(reason)}\nBranch: ${branch}\nChanges: ${terminalLine(listSome(files, 20)) || 'none'}\nCost: ${describeUsage(usage)}\n`;
 }

@@ -25,15 +25,15 @@ const MARK_READY = `mutation ($id: ID!) {
   markPullRequestReadyForReview(input: { pullRequestId: $id }) { pullRequest { isDraft } }
 }`;
 
-/** Opens or updates the one pull request of the run's branch. A run that stopped before any code gets none. */
+/** Opens or updates the one pull request of the run's branch. A run with no code, or no leave to publish, gets none. */
 export async function publishRun(
   client: RepositoryClient,
   proposal: Proposal & { baseBranch: string },
   secrets: readonly string[],
 ): Promise<PublishedPull | undefined> {
-  const { outcome, changesCode, branch } = proposal.result;
+  const { outcome, changesCode, branch, awaits } = proposal.result;
   const draft = outcome !== 'ready';
-  if (draft && !changesCode) return undefined;
+  if ((draft && !changesCode) || awaits === 'publish') return undefined;
   const wanted = { head: branch, base: proposal.baseBranch, draft, ...pullText(proposal, secrets) };
 
   // Each attempt looks first, so one that follows a lost answer finds the pull request and opens no second.

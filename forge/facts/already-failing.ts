@@ -70,7 +70,7 @@ async function untouchedSuites(change: Change, run: TestRun): Promise<OldFailure
 }
 
 /** The error must be the same one, or the change could break the file anew behind it. Numbers are lines and times. */
-function brokeBefore(suites: OldFailures['suites'], before: TestRun): OldFailures['suites'] {
+export function brokeBefore(suites: OldFailures['suites'], before: TestRun): OldFailures['suites'] {
   const gist = ({ file, message = '' }: SuiteError | TestCase): string => `${file} ${message.replace(/\d+/g, '0')}`;
   const known = new Set(brokenSuites(before).map(gist));
   return suites.filter((suite) => known.has(gist(suite)));

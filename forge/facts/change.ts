@@ -15,8 +15,8 @@ export interface Range {
   /** The tip of the base branch. */
   base: string;
   head: string;
-  /** Set when nobody wrote `head`: it stands for the working tree, or is the merge that the host made to test. */
-  headIs?: 'uncommitted' | 'test-merge';
+  /** Set when nobody wrote `head`: it stands for the working tree, the host's test merge, or what verify will seal. */
+  headIs?: 'uncommitted' | 'test-merge' | 'unsealed';
 }
 
 /** What a pull request changes, and the rules that judge it. */

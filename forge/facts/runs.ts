@@ -53,7 +53,7 @@ export async function readLedgers(repo: Repository, change: Change, context: Led
     }
   }
   facts.inherited = await findInherited(repo, change, facts.runs);
-  await addLaterChanges(repo, change, facts);
+  if (change.headIs !== 'unsealed') await addLaterChanges(repo, change, facts);
   return facts;
 }
 

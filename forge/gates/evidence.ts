@@ -1,8 +1,11 @@
 import type { Proof } from '../facts/proofs.js';
 import type { RunFacts } from '../facts/runs.js';
+import type { Decision } from '../model/roles.js';
 import { fullTitle, testKey } from '../model/tests.js';
 import { addUsage, NO_USAGE } from '../model/usage.js';
 import type { CriterionEvidence, RunEvidence } from '../model/verdict.js';
+
+const SHOWN_DECISIONS: readonly Decision[] = ['approve', 'revise', 'retry', 'cancelled', 'dispute'];
 
 export function runEvidence({ name, chain, commits, later, squashed }: RunFacts): RunEvidence {
   // Nothing that a refused ledger says is repeated: a reader would take it for fact.
@@ -23,6 +26,12 @@ export function runEvidence({ name, chain, commits, later, squashed }: RunFacts)
     squashed: squashed.length > 0,
     changedSinceVerify: chain.next === 'end' && later.sources.length > 0,
     steps,
+    pipeline: predicates[0]?.pipeline,
+    decisions: predicates.flatMap((predicate) => {
+      if (predicate.kind !== 'decision' || !SHOWN_DECISIONS.includes(predicate.decision)) return [];
+      const { decision, about, by, reason } = predicate;
+      return [{ decision, about, by, reason }];
+    }),
     reviewFindings: predicates.flatMap((predicate) => (predicate.kind === 'stage' ? (predicate.findings ?? []) : [])),
     players: [...players.values()],
     usage: predicates.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),
@@ -31,7 +40,10 @@ export function runEvidence({ name, chain, commits, later, squashed }: RunFacts)
 
 export function criteriaEvidence(proofs: readonly Proof[], runs: readonly RunFacts[]): CriterionEvidence[] {
   const firstSeen = new Map<string, 'red' | 'green'>();
+  const heldOut = new Set<string>();
   for (const { predicate } of runs.flatMap(({ chain }) => (chain.trust === 'refused' ? [] : chain.links))) {
+    if (predicate.kind === 'stage' && predicate.stage === 'verify')
+      for (const key of predicate.tests.green) heldOut.add(key);
     // Only these two stages run a test before the code that it is about.
     if (predicate.kind !== 'stage' || (predicate.stage !== 'tests' && predicate.stage !== 'review')) continue;
     for (const colour of ['red', 'green'] as const) {
@@ -41,6 +53,11 @@ export function criteriaEvidence(proofs: readonly Proof[], runs: readonly RunFac
   return proofs.map(({ criterion: { id, text }, tests }) => ({
     id,
     text,
-    tests: tests.map((test) => ({ title: fullTitle(test), before: firstSeen.get(testKey(test)), after: test.status })),
+    tests: tests.map((test) => ({
+      title: fullTitle(test),
+      before: firstSeen.get(testKey(test)),
+      after: test.status,
+      ...(heldOut.has(testKey(test)) && { heldOut: true as const }),
+    })),
   }));
 }

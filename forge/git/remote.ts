@@ -11,7 +11,7 @@ export interface Remote {
 }
 
 /** The token travels in the environment: arguments show in `ps`, and a URL ends up in errors and on disk. */
-async function credentials(remote: Remote): Promise<Record<string, string>> {
+export async function credentials(remote: Remote): Promise<Record<string, string>> {
   if (remote.authorization === undefined) return {};
   return {
     GIT_CONFIG_COUNT: '2',

@@ -1,12 +1,13 @@
 import type { Problem } from '../model/problem.js';
 import { LOCAL_REPOSITORY, type RepositoryId } from '../model/repository.js';
-import { type Approval, STOPS, type Stage } from '../model/roles.js';
+import { type Approval, isStop, type Stage } from '../model/roles.js';
 import type { RuleId } from '../model/rules.js';
 import { LEDGER_FILE, runFile } from '../model/run-folder.js';
 import { type Pipeline, UNRECORDED_PIPELINE } from '../policy/pipelines.js';
 import type { TrustedKey } from '../policy/schema.js';
 import { advance, type Course, startOf } from './course.js';
 import { type Link, ledgerLines, openEnvelope } from './envelope.js';
+import { passWithoutReveal } from './held-out.js';
 import { fingerprint, sameKey } from './keys.js';
 import type { Predicate } from './statement.js';
 
@@ -123,6 +124,9 @@ function followPipeline(links: readonly Link[]): Course {
       'Upgrade Forgegate.',
     );
   }
+  const hasty = passWithoutReveal(links)?.predicate.position;
+  if (hasty !== undefined)
+    throw new Refusal('attestation/wrong-order', hasty, `Link ${hasty} passes verify without the held-out tests.`);
   return links.reduce((course, { predicate }) => {
     const next =
       predicate.pipeline === name
@@ -164,11 +168,11 @@ export function unfinished(chain: Chain, run: string): Problem | undefined {
   const steps = chain.links.map(({ predicate }) => predicate);
   const last = steps.at(-1);
   const where = { path: runFile(run, LEDGER_FILE), line: steps.length };
-  if (chain.awaits !== undefined) {
+  if (chain.awaits !== undefined && !(last?.kind === 'decision' && isStop(last.decision))) {
     return {
       rule: 'attestation/not-verified',
       message: `The run's pipeline needs a person to approve ${chain.awaits === 'spec' ? 'the spec' : 'publishing'}, and nobody has.`,
-      fix: `Approve it with \`forgegate approve ${run}\`.`,
+      fix: `Approve it with \`forgegate approve ${run} REASON\`.`,
       ...where,
     };
   }
@@ -177,8 +181,8 @@ export function unfinished(chain: Chain, run: string): Problem | undefined {
   if (stage?.result === 'fail') what = "The run's verify failed";
   else if (stage?.stage === 'review' && stage.result === 'red')
     what = "The run's review failed, and what it proved was never fixed";
-  else if (last?.kind === 'decision' && STOPS.some((stop) => stop === last.decision))
-    what = `The run ended as ${last.decision} before ${chain.next}`;
+  else if (last?.kind === 'decision' && isStop(last.decision))
+    what = `The run ended as ${last.decision} before ${chain.next === 'end' ? 'it was approved' : chain.next}`;
   return {
     rule: 'attestation/not-verified',
     message: `${what}. A chain must end in the verifier's PASS.`,

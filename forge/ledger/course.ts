@@ -8,6 +8,8 @@ export interface Course {
   /** A person must approve this before the run goes on. */
   awaits?: Approval;
   lastSealed?: Stage;
+  /** Whether an implementation has been sealed. */
+  isImplemented?: boolean;
 }
 
 export function startOf({ stages }: Pipeline): Course {
@@ -28,29 +30,39 @@ export function courseOf(pipeline: Pipeline, steps: readonly Step[]): Course {
   }, startOf(pipeline));
 }
 
-function afterStage(pipeline: Pipeline, { due, awaits }: Course, step: StageStep): Course | string {
+function afterStage(pipeline: Pipeline, course: Course, step: StageStep): Course | string {
+  const { due, awaits } = course;
   const { stage, role, result } = step;
+  const isUnmet = stage === 'verify' && result === 'fail' && step.unmet !== undefined;
   if (due === 'end') return 'follows the end of the run';
-  if (stage !== due) return `is ${stage}, where the pipeline asks for ${due}`;
+  // The held-out tests cost nothing, so the verifier may send work back before a review is paid for.
+  if (stage !== due && !(isUnmet && due === 'review')) return `is ${stage}, where the pipeline asks for ${due}`;
   if (awaits !== undefined) return `is ${stage}, but nobody approved the ${awaits}`;
   if (role !== ROLE_OF[stage]) return `is ${stage} by the ${role}, not by the ${ROLE_OF[stage]}`;
-  const next = stageAfter(pipeline, stage, result);
+  // A tester who is called back to code that exists may find nothing red, or in a refactor a difference.
+  const isCalledBack = stage === 'tests' && course.isImplemented && (result === 'red' || result === 'green');
+  const next = isUnmet || isCalledBack ? 'implement' : stageAfter(pipeline, stage, result);
   if (next === undefined) return `ends ${stage} as ${result}, which the pipeline does not allow`;
-  if (result === 'fail' && step.unmet !== undefined) return { due: 'implement', lastSealed: stage };
   const milestone = stage === 'spec' ? 'spec' : next === 'end' ? 'publish' : undefined;
-  return { due: next, lastSealed: stage, awaits: pipeline.approve.find((approval) => approval === milestone) };
+  return {
+    due: next,
+    lastSealed: stage,
+    awaits: pipeline.approve.find((approval) => approval === milestone),
+    isImplemented: course.isImplemented || stage === 'implement',
+  };
 }
 
 function afterDecision(pipeline: Pipeline, course: Course, { decision, about }: DecisionStep): Course | string {
   const { due, awaits, lastSealed } = course;
-  if (decision === 'revise') return { ...startOf(pipeline), lastSealed };
+  if (decision === 'revise') return { ...course, ...startOf(pipeline), awaits: undefined };
   if (due === 'end' && awaits === undefined) return 'follows the end of the run';
   if (decision === 'approve') {
-    return awaits !== undefined && about === awaits ? { due, lastSealed } : 'approves what did not wait for approval';
+    const isAwaited = awaits !== undefined && about === awaits;
+    return isAwaited ? { ...course, awaits: undefined } : 'approves what did not wait for approval';
   }
   const hasTester = due === 'implement' && pipeline.stages.includes('tests');
-  if (decision === 'dispute') return hasTester ? { due: 'tests', lastSealed } : 'disputes a test out of turn';
+  if (decision === 'dispute') return hasTester ? { ...course, due: 'tests' } : 'disputes a test out of turn';
   // When the code cannot be made to fit the tests, a wrong test is the likeliest cause, and only the tester may mend one.
   const suspectsTests = decision === 'blocked' && hasTester && (lastSealed === 'tests' || lastSealed === 'verify');
-  return suspectsTests ? { due: 'tests', lastSealed } : course;
+  return suspectsTests ? { ...course, due: 'tests' } : course;
 }

@@ -17,3 +17,16 @@ export function revealedBy(link: Link, links: readonly Link[]): string[] {
     signed.includes(heldOutDigest(name, digest.sha256 ?? '')) ? [name] : [],
   );
 }
+
+/** The first PASS of the verifier's that comes while a held-out file is still unrevealed. */
+export function passWithoutReveal(links: readonly Link[]): Link | undefined {
+  let hidden: string[] = [];
+  return links.find(({ predicate, subjects }) => {
+    if (predicate.kind !== 'stage') return false;
+    if (predicate.stage === 'tests') hidden = predicate.heldOut ?? [];
+    if (predicate.stage !== 'verify') return false;
+    const written = subjects.map(({ name, digest }) => heldOutDigest(name, digest.sha256 ?? ''));
+    hidden = hidden.filter((digest) => !written.includes(digest));
+    return predicate.result === 'pass' && hidden.length > 0;
+  });
+}

@@ -26,8 +26,12 @@ export type Approval = (typeof APPROVALS)[number];
 export const WAITS = [...APPROVALS, 'model', 'work'] as const;
 export type Wait = (typeof WAITS)[number];
 
-export const DECISIONS = ['start', 'wait', 'approve', 'revise', 'dispute', ...STOPS] as const;
+export const DECISIONS = ['start', 'resume', 'wait', 'approve', 'retry', 'revise', 'dispute', ...STOPS] as const;
 export type Decision = (typeof DECISIONS)[number];
+
+export function isStop(word: string): word is Stop {
+  return STOPS.some((stop) => stop === word);
+}
 
 export interface Identity {
   name: string;

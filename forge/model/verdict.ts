@@ -1,4 +1,4 @@
-import type { Role, Stage, StageResult } from './roles.js';
+import type { Decision, Role, Stage, StageResult, Wait } from './roles.js';
 import type { GateName, RuleId } from './rules.js';
 import type { TestStatus } from './tests.js';
 import type { Player, Usage } from './usage.js';
@@ -35,6 +35,8 @@ export interface CriterionEvidence {
     title: string;
     /** What the run's ledger says of it before the change. Left out when nobody saw it. */
     before?: 'red' | 'green';
+    /** The implementer could not read it. */
+    heldOut?: true;
     after: TestStatus;
   }[];
 }
@@ -58,6 +60,9 @@ export interface RunEvidence {
   squashed: boolean;
   changedSinceVerify: boolean;
   steps: { stage: Stage; role: Role; result: StageResult; commit?: string }[];
+  pipeline?: string;
+  /** What people decided, and the tests that the implementer disputed. */
+  decisions?: { decision: Decision; about?: Wait; by: string; reason: string }[];
   reviewFindings: ReviewFinding[];
   players: Player[];
   usage: Usage;

@@ -1,36 +1,35 @@
-import type { Session } from '../agents/engine.js';
+import type { Session, Submission } from '../agents/engine.js';
 import { workspaceTools } from '../agents/tools/workspace.js';
-import { readBlob, readFiles } from '../git/trees.js';
-import type { AgentRole, Stop } from '../model/roles.js';
-import type { Player, Usage } from '../model/usage.js';
+import { readFiles } from '../git/trees.js';
+import type { AgentRole } from '../model/roles.js';
 import { plural } from '../model/words.js';
-import { redactValues } from '../sandbox/secrets.js';
+import { OverBudget } from '../runs/allowance.js';
 import { briefFor } from './briefs.js';
 import type { StageContext } from './context.js';
-import { Desk, type Draft, makeDraft } from './desk.js';
-import { finishDraft } from './finish-draft.js';
+import { Desk, makeDraft } from './desk.js';
+import { heldOutWrites, holdsOut } from './held-out/tester.js';
 import { instructionsFor } from './instructions.js';
-import { redSoFar } from './next.js';
-import { type AgentStage, REQUIREMENTS } from './requirements/registry.js';
-import type { Ruling } from './requirements/ruling.js';
+import { judgeWork } from './judge.js';
+import { tryBeganAfter } from './next.js';
+import { pauser } from './pause.js';
+import type { AgentStage } from './requirements/registry.js';
+import { listObjections } from './requirements/ruling.js';
 import { runTestsTool } from './run-tests-tool.js';
 import { refuseWrite, sortByScope } from './scope.js';
-
-const MOST_OBJECTIONS = 12;
-
-export type StageEnd = { draft: Draft; summary: string; player: Player; usage: Usage } & (
-  | { accepted: Ruling['seen'] }
-  | { stop: Stop }
-);
+import type { StageEnd, Turn } from './steps.js';
 
 /** Lets a role work until the controller accepts its files, it stops, or its repairs run out. */
 export async function playStage(context: StageContext, stage: AgentStage, role: AgentRole): Promise<StageEnd> {
   const { request, repo, branch, emit } = context;
+  emit({ type: 'stage-started', stage, role });
   const desk = await Desk.open(context, branch.tip);
-  const allowance = await context.books.allowance({ stage, role, after: branch.steps.length });
+  const allowance = await context.books.allowance({ stage, role, after: tryBeganAfter(branch.steps) });
   try {
+    const own = await heldOutWrites(context, role);
+    if (own.length > 0) await desk.keepOnly(own);
     const { checkout, install } = desk.prepared;
     const existing = (await readFiles(repo, branch.tip)).entries;
+    const signal = AbortSignal.any([allowance.signal, ...(request.signal === undefined ? [] : [request.signal])]);
     const workspace = {
       dir: checkout.dir,
       writable: checkout.root,
@@ -43,7 +42,7 @@ export async function playStage(context: StageContext, stage: AgentStage, role: 
         if (refusal === undefined) desk.meant.add(path);
         return refusal;
       },
-      signal: request.signal,
+      signal,
     };
     const session = request.engine.open({
       role,
@@ -53,9 +52,9 @@ export async function playStage(context: StageContext, stage: AgentStage, role: 
       workspace,
       model: context.policy.roles[role]?.model,
       allowance,
-      pause: async () => false,
+      pause: pauser(context, allowance),
       onEvent: emit,
-      signal: request.signal,
+      signal,
     });
     return {
       ...(await supervise(context, { stage, role }, desk, session).finally(() => session.close?.())),
@@ -73,44 +72,34 @@ async function supervise(
   { stage, role }: { stage: AgentStage; role: AgentRole },
   desk: Desk,
   session: Session,
-): Promise<{ draft: Draft; summary: string } & ({ accepted: Ruling['seen'] } | { stop: Stop })> {
+): Promise<Turn> {
   const { repairs } = context.policy.pipeline;
   let feedback: string | undefined;
   for (let attempt = 0; ; attempt += 1) {
-    const { status, summary } = await session.work(feedback);
+    const submission = await session.work(feedback).catch(outOfTime);
     const { allowed, refusals } = await sortByScope(context, role, await desk.changes());
     const written = await makeDraft(context, allowed);
-    // The controller has seen this run's tests fail, and no role's word undoes that.
-    const disproved = status === 'no-change-needed' && redSoFar(context.branch.steps).length > 0;
-    if (status === 'dispute') return { draft: written, summary, stop: 'blocked' };
-    if (status !== 'done' && !disproved) return { draft: written, summary, stop: status };
-
-    const early = [
-      ...(disproved
-        ? ['`no-change-needed` cannot be so: this run has shown failing tests. Submit `done` or `blocked`.']
-        : []),
+    const objections = [
       ...refusals.map((refusal) => `${refusal}. That change has been undone.`),
       ...(await desk.ignored(written.tree)).map(
         (path) => `Git ignores ${path}, so it would be lost. Give it another name, or delete it.`,
       ),
-      ...(await leakedSecrets(context, written)),
     ];
-    const { draft, objections, seen } =
-      early.length > 0 ? { draft: written, objections: early } : await examine(context, { stage, role }, written);
-    if (objections.length === 0 && seen !== undefined) return { draft, summary, accepted: seen };
+    const judged = await judgeWork(context, stage, role, { ...submission, written, objections });
+    if (!('objections' in judged)) return judged;
 
-    const shown = objections.slice(0, MOST_OBJECTIONS).map((objection) => `- ${objection}`);
-    const reason = context.redact(
-      [...shown, ...(objections.length > shown.length ? [`- And ${objections.length - shown.length} more.`] : [])].join(
-        '\n',
-      ),
-    );
+    const { draft } = judged;
+    const reason = listObjections(judged.objections.map(context.redact));
     context.emit({ type: 'stage-rejected', stage, reason });
     if (attempt >= repairs) {
+      // The ledger is open to the implementer.
+      const why = holdsOut(context, role, draft)
+        ? ". The reasons may quote held-out tests, so only the run's events have them."
+        : `, last because:\n${reason}`;
       return {
         draft,
         stop: 'blocked',
-        summary: `The ${stage} stage's work was turned down ${plural(attempt + 1, 'time')}, last because:\n${reason}`,
+        summary: `The ${stage} stage's work was turned down ${plural(attempt + 1, 'time')}${why}`,
       };
     }
     await desk.keepOnly(draft.writes);
@@ -120,23 +109,7 @@ async function supervise(
   }
 }
 
-async function examine(
-  context: StageContext,
-  { stage, role }: { stage: AgentStage; role: AgentRole },
-  written: Draft,
-): Promise<{ draft: Draft; objections: string[]; seen?: Ruling['seen'] }> {
-  const { draft, objections } = await finishDraft(context, role, written);
-  if (objections.length > 0) return { draft, objections };
-  return { draft, ...(await REQUIREMENTS[stage](context, draft)) };
-}
-
-/** The sandbox keeps secrets from a role. This is for runs without one. */
-async function leakedSecrets({ repo, request }: StageContext, draft: Draft): Promise<string[]> {
-  const leaks: string[] = [];
-  for (const { path, objectId } of draft.writes.filter(({ status }) => status !== 'deleted')) {
-    const text = (await readBlob(repo, objectId)).toString();
-    if (redactValues(text, request.secrets ?? []) !== text)
-      leaks.push(`${path} holds one of the operator's secrets. Remove it.`);
-  }
-  return leaks;
+function outOfTime(error: unknown): Submission {
+  if (error instanceof OverBudget) return { status: 'over-budget', summary: error.message };
+  throw error;
 }

@@ -10,6 +10,7 @@ import { pathClassifier } from '../policy/scopes.js';
 import { planTests } from '../testrun/plan.js';
 import { planTidy } from '../testrun/tidy.js';
 import type { RunBasis, StageContext } from './context.js';
+import { brokenOnBase } from './requirements/red-base.js';
 
 /** A run whose links the gate would refuse must not begin. An unlisted personal key is fine: it self-attests. */
 export function requireUsableKeys(keyring: Keyring, { keys }: Policy): void {
@@ -46,7 +47,15 @@ export async function takeBaseline(basis: RunBasis): Promise<StageContext> {
     emit({ type: 'notice', text: 'The base branch has moved on. The run stays on the commit that it began on.' });
   }
   const baseline = await bench.test(branch.header.base, setup);
-  const [problem] = whyUnsound(baseline);
+  // Rust's unit tests and Python's doctests stand in the source, which the implementer must be able to write.
+  const collected = (baseline.report?.tests ?? []).flatMap(({ file }) =>
+    file === undefined || /\.(rs|py)$/.test(file) ? [] : [file],
+  );
+  const classify = pathClassifier(policy, collected);
+  const broken = brokenOnBase({ baseline, classify }, baseline, []);
+  // Where one broken file keeps every test from running, no new one could be seen red or green.
+  const hasRun = baseline.report?.tests.some(({ synthetic }) => !synthetic);
+  const [problem] = whyUnsound(baseline, hasRun ? broken : undefined);
   if (problem !== undefined) {
     const output = problem.detail ? `\n${problem.detail}\n` : '';
     throw new ForgeError(
@@ -56,15 +65,7 @@ export async function takeBaseline(basis: RunBasis): Promise<StageContext> {
   }
   const failing = redTests(baseline).length;
   if (failing > 0) emit({ type: 'notice', text: `${plural(failing, 'test')} already failing on the base.` });
-  // Rust's unit tests and Python's doctests stand in the source, which the implementer must be able to write.
-  const collected = (baseline.report?.tests ?? []).flatMap(({ file }) =>
-    file === undefined || /\.(rs|py)$/.test(file) ? [] : [file],
-  );
-  return {
-    ...basis,
-    setup,
-    baseline,
-    tidy: await planTidy(files, policy.pipeline),
-    classify: pathClassifier(policy, collected),
-  };
+  if (broken.size > 0)
+    emit({ type: 'notice', text: `${plural(broken.size, 'test file')} already broken on the base.` });
+  return { ...basis, setup, baseline, classify, tidy: await planTidy(files, policy.pipeline) };
 }

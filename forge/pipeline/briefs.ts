@@ -1,14 +1,15 @@
-import { redTests } from '../facts/colour.js';
+import { brokenSuites, redTests } from '../facts/colour.js';
 import { unifiedDiff } from '../git/history.js';
 import { readFiles } from '../git/trees.js';
 import { runFile, runNumber, unfinishedWorkFile } from '../model/run-folder.js';
 import { testKey } from '../model/tests.js';
 import { ROLE_OF } from '../policy/pipelines.js';
 import type { StageContext } from './context.js';
-import { reviewsSoFar } from './next.js';
+import { isDecision, isImplemented, reviewsSoFar, stagesOf } from './next.js';
 import { orientation } from './orientation.js';
 import { quoted } from './quoting.js';
 import type { AgentStage } from './requirements/registry.js';
+import { taskOf } from './stage-tasks.js';
 
 /** All that a role is told about this run. Roles share files, never a conversation, so the reviewer comes in fresh. */
 export async function briefFor(context: StageContext, stage: AgentStage): Promise<string> {
@@ -21,7 +22,6 @@ export async function briefFor(context: StageContext, stage: AgentStage): Promis
       quoted(file, withoutWrapping(file, await files.read(runFile(run, file)))),
     ),
   );
-  const sealed = branch.steps.findLast((step) => step.kind === 'stage');
   const facts = [
     `- The run's folder is \`${runFile(run, '')}\`.`,
     `- In a test, the tag for criterion AC-1 is \`AC-${runNumber(run)}.1\`, and so on.`,
@@ -30,46 +30,57 @@ export async function briefFor(context: StageContext, stage: AgentStage): Promis
       ? ['- This repository wants exactly one task and one tagged test for each criterion.']
       : []),
   ];
+  const said = maintainersWords(context);
   const sections = [
-    `# Your task\n\n${taskOf(stage, run, reviews.length, sealed?.stage === 'tests')}\n\n${facts.join('\n')}`,
-    earlierStop(context, files.paths),
+    `# Your task\n\n${taskOf(stage, branch)}\n\n${facts.join('\n')}`,
+    earlierStop(context),
+    unfinishedWork(context, stage, files.entries),
     ...records,
-    stage === 'implement' && quoted('Tests that are red now', sealed?.tests.red.join('\n')),
+    ...said,
+    stage === 'implement' && quoted('Tests that are red now', stagesOf(branch.steps).at(-1)?.tests.red.join('\n')),
     quoted(
       'Tests that already failed before this run, which you may leave alone',
-      redTests(baseline).map(testKey).join('\n'),
+      [...redTests(baseline).map(testKey), ...brokenSuites(baseline).map(({ file }) => file)].join('\n'),
     ),
-    stage === 'review' &&
+    isImplemented(branch.steps) &&
       quoted('The change so far', await unifiedDiff(repo, branch.header.base, branch.tip, '.forge')),
-    ...(await orientation(context, ROLE_OF[stage], records.join('\n'))),
+    ...(await orientation(context, ROLE_OF[stage], [...records, ...said].join('\n'))),
   ];
   return context.redact(sections.filter(Boolean).join('\n\n'));
 }
 
-function taskOf(stage: AgentStage, run: string, reviews: number, hasTests: boolean): string {
-  const tasks: Record<AgentStage, string> = {
-    spec: `Write \`${runFile(run, 'spec.md')}\` for the issue below.`,
-    design: `Write \`${runFile(run, 'design.md')}\` and \`${runFile(run, 'tasks.md')}\` for the spec below.`,
-    tests: hasTests
-      ? 'The tests for the spec below are written, and the implementer could not make them pass: its reason is below. If a test is at fault, mend it. If none is, submit `done` with no change.'
-      : 'Write the tests for the spec below. The code has not been changed yet.',
-    implement:
-      reviews === 0
-        ? 'Change the source so that it meets the spec below and the red tests pass.'
-        : `The reviewer has proven faults in the change: see review-${reviews}.md below. Mend their causes.`,
-    review: `Review the change below, and write \`${runFile(run, `review-${reviews + 1}.md`)}\`.`,
-  };
-  return tasks[stage];
+/** They hold for every later role, as the issue does. */
+function maintainersWords({ branch: { steps } }: StageContext): string[] {
+  return steps.flatMap((step, index) => {
+    if (step.kind !== 'decision') return [];
+    if (step.decision === 'revise')
+      return [quoted('A follow-up from a maintainer, which overrides the issue', step.reason)];
+    const stop = steps[index - 1];
+    if (step.decision !== 'retry' || step.reason === '') return [];
+    const question = stop?.kind === 'decision' && stop.decision === 'needs-input' ? stop.reason : undefined;
+    return [
+      quoted('A role asked', question),
+      quoted(question ? 'A maintainer answered' : 'A maintainer added', step.reason),
+    ];
+  });
 }
 
-function earlierStop({ branch }: StageContext, paths: readonly string[]): string {
-  const { steps } = branch;
-  const index = steps.findLastIndex((step) => step.kind === 'stage' || step.decision !== 'start');
-  const stop = steps[index];
+/** Why the role before did not finish, when no stage has been sealed since. */
+function earlierStop({ branch }: StageContext): string {
+  const stop = branch.steps.findLast(
+    (step) => !isDecision(step, 'start', 'resume', 'wait', 'approve', 'retry', 'revise'),
+  );
   if (stop?.kind !== 'decision') return '';
-  const patch = runFile(branch.header.run.name, unfinishedWorkFile(index + 1));
-  const kept = paths.includes(patch) ? `\n\nIts unfinished work is in \`${patch}\`, and has not been applied.` : '';
-  return `${quoted(`An earlier attempt stopped as ${stop.decision}, and a person started the run again`, stop.reason)}${kept}`;
+  if (stop.decision === 'dispute') return quoted('The implementer disputes a test', stop.reason);
+  return quoted(`An earlier attempt stopped as ${stop.decision}, and a person started the run again`, stop.reason);
+}
+
+function unfinishedWork({ branch }: StageContext, stage: AgentStage, files: ReadonlyMap<string, unknown>): string {
+  const patch = branch.steps
+    .filter((step) => step.kind === 'decision' && step.by === ROLE_OF[stage])
+    .map(({ position }) => runFile(branch.header.run.name, unfinishedWorkFile(position)))
+    .findLast((path) => files.has(path));
+  return patch === undefined ? '' : `Your role's unfinished work is in \`${patch}\`, and has not been applied.`;
 }
 
 /** issue.md holds the task in a fence already, and a second around it would only confuse. */

@@ -1,22 +1,32 @@
 import type { Step } from '../ledger/statement.js';
 import { clip, oneLine } from '../model/words.js';
+import type { Pipeline } from '../policy/pipelines.js';
 import { plainText } from '../report/escape.js';
 
 const MOST_LISTED = 20;
 
-/** `summary` is a role's or the issue's own words. The subject leads with RED or GREEN, so `git log` tells the story. */
-export function commitMessage(step: Step, summary: string, place: { run: string; afterReview: boolean }): string {
-  const [first = ''] = summary.trim().split('\n');
-  const subject = clip(`${label(step, place.afterReview)}: ${oneLine(first)}`, 72);
-  const tests = step.kind === 'stage' ? [listed('Red', step.tests.red), listed('Green', step.tests.green)] : [];
-  const scripted = step.player?.scripted ? "The model's replies were scripted." : '';
-  const trailers = `Forge-Run: ${place.run}\nForge-Role: ${step.role}`;
-  return [subject, ...tests, scripted].filter(Boolean).map(inert).concat(trailers).join('\n\n');
+interface Place {
+  run: string;
+  afterReview: boolean;
+  change: Pipeline['change'];
 }
 
-function label(step: Step, afterReview: boolean): string {
+/** `summary` is a role's or the issue's own words. The subject leads with RED or GREEN, so `git log` tells the story. */
+export function commitMessage(step: Step, summary: string, place: Place): string {
+  const [first = ''] = summary.trim().split('\n');
+  const subject = clip(`${label(step, place)}: ${oneLine(first)}`, 72);
+  const tests = step.kind === 'stage' ? [listed('Red', step.tests.red), listed('Green', step.tests.green)] : [];
+  const scripted = step.player?.scripted ? "The model's replies were scripted." : '';
+  const isByPerson = step.kind === 'decision' && ['approve', 'retry', 'revise', 'cancelled'].includes(step.decision);
+  const decider = isByPerson ? `Decided by ${oneLine(step.by)}.` : '';
+  const trailers = `Forge-Run: ${place.run}\nForge-Role: ${step.role}`;
+  return [subject, ...tests, scripted, decider].filter(Boolean).map(inert).concat(trailers).join('\n\n');
+}
+
+function label(step: Step, { afterReview, change }: Place): string {
   if (step.kind === 'decision') return step.decision;
-  const stage = step.stage === 'implement' && afterReview ? 'fix' : step.stage;
+  const work = change !== 'behaviour' ? change : afterReview ? 'fix' : 'implement';
+  const stage = step.stage === 'implement' ? work : step.stage;
   return step.result === 'done' ? stage : `${step.result.toUpperCase()} ${stage}`;
 }
 

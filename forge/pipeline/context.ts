@@ -7,11 +7,11 @@ import type { Books } from '../runs/books.js';
 import type { TidyPlan } from '../testrun/tidy.js';
 import type { TestRun } from '../testrun/types.js';
 import type { RunBranch } from './branch.js';
-import type { RunRequest } from './types.js';
+import type { RunMeans } from './types.js';
 
 /** What a run knows before it runs anything. */
 export interface RunBasis {
-  request: RunRequest;
+  request: RunMeans;
   repo: Repository;
   bench: TestBench;
   branch: RunBranch;

@@ -1,23 +1,27 @@
 import { editTree } from '../git/edit-tree.js';
 import { unifiedDiff } from '../git/history.js';
-import type { StageStep } from '../ledger/statement.js';
-import type { Stage, Stop } from '../model/roles.js';
+import { treeOf } from '../git/trees.js';
+import type { DecisionStep, StageStep } from '../ledger/statement.js';
+import type { AgentRole, Stop } from '../model/roles.js';
 import { runFile, unfinishedWorkFile } from '../model/run-folder.js';
 import { NO_USAGE, type Player, type Usage } from '../model/usage.js';
-import type { Verdict } from '../model/verdict.js';
 import { clip, oneLine } from '../model/words.js';
-import { ROLE_OF } from '../policy/pipelines.js';
 import { markdownBlock } from '../report/escape.js';
-import { playStage } from './agent-stage.js';
-import type { StageContext } from './context.js';
+import type { RunBasis, StageContext } from './context.js';
 import type { Draft } from './desk.js';
+import { withoutHeldOut } from './held-out/tester.js';
+import type { AgentStage } from './requirements/registry.js';
+import type { Ruling } from './requirements/ruling.js';
 import { withOwnRecord } from './tidy.js';
-import { checkTip, verifyRecord } from './verify-stage.js';
+import type { RunResult, Task } from './types.js';
 
-export interface Ending {
-  outcome: Stop;
-  reason: string;
-}
+export type Ending = Pick<RunResult, 'outcome' | 'reason' | 'verdict' | 'awaits' | 'handover'>;
+
+/** How a role's turn ended. */
+export type Turn = { draft: Draft; summary: string } & ({ accepted: Ruling['seen'] } | { stop: Stop | 'dispute' });
+export type StageEnd = Turn & { player: Player; usage: Usage };
+
+type Choice = Omit<DecisionStep, 'kind' | 'role' | 'usage'> & { usage?: Usage };
 
 const LONGEST_PATCH = 500_000;
 
@@ -32,55 +36,42 @@ const NEXT_STEPS: Record<Stop, string> = {
 };
 
 /** Freezes the task as it reads now, and records who asked. */
-export async function startRun(context: StageContext): Promise<void> {
-  const { task } = context.request;
+export async function startRun(context: StageContext, task: Task): Promise<void> {
   const heading = task.issue === undefined ? 'Task' : `Issue ${task.issue}`;
   // In a fence the text stays as it was written: nothing in it is hidden from a reviewer, or reformatted.
-  const tree = await withOwnRecord(
+  const text = `# ${heading}\n\n${markdownBlock(`${task.title}\n\n${task.body}`.trim())}\n`;
+  const plan = context.branch.steps.length === 0 ? context.branch.pipeline : undefined;
+  await sealDecision(
     context,
-    'issue.md',
-    `# ${heading}\n\n${markdownBlock(`${task.title}\n\n${task.body}`.trim())}\n`,
-  );
-  const title = context.redact(oneLine(task.title));
-  await context.branch.seal(
-    { kind: 'decision', role: 'controller', decision: 'start', by: task.requestedBy, reason: title, usage: NO_USAGE },
-    tree,
-    title,
+    { decision: 'start', by: task.requestedBy, reason: oneLine(task.title), plan },
+    await withOwnRecord(context, 'issue.md', text),
   );
 }
 
-/** Runs one stage and seals it, or seals the stop that it ended in. */
-export async function runStage(context: StageContext, stage: Stage): Promise<{ ending?: Ending; verdict?: Verdict }> {
-  const role = ROLE_OF[stage];
-  context.emit({ type: 'stage-started', stage, role });
-  if (stage === 'verify' || role === 'verifier') return { verdict: await runVerify(context) };
-
-  const end = await playStage(context, stage, role);
-  if ('stop' in end) return { ending: await stopRun(context, end.stop, end.summary, { ...end, by: role }) };
-  const { player, usage } = end;
-  await sealStage(context, { kind: 'stage', role, stage, player, usage, ...end.accepted }, end.draft.tree, end.summary);
-  return {};
+/** Seals a role's turn as its stage, a dispute or a stop. Only a stop gives an ending. */
+export async function closeStage(
+  context: StageContext,
+  stage: AgentStage,
+  role: AgentRole,
+  end: StageEnd,
+): Promise<Ending | undefined> {
+  const { draft, summary, player, usage } = end;
+  if ('accepted' in end) {
+    await sealStage(context, { kind: 'stage', role, stage, player, usage, ...end.accepted }, draft.tree, summary);
+    return undefined;
+  }
+  const { tree, path } = await keepUnfinished(context, await withoutHeldOut(context, role, draft));
+  const step = await sealDecision(context, { decision: end.stop, by: role, reason: summary, player, usage }, tree);
+  return end.stop === 'dispute' ? undefined : stoppedEnding(step, path);
 }
 
-async function runVerify(context: StageContext): Promise<Verdict> {
-  const verdict = await checkTip(context, { sealed: false });
-  const passed = verdict.verdict === 'pass';
-  const tree = await withOwnRecord(context, 'verify.md', verifyRecord(verdict));
-  const step = { kind: 'stage', role: 'verifier', stage: 'verify', usage: NO_USAGE } as const;
-  const summary = passed
-    ? 'all gates, strict'
-    : verdict.gates
-        .filter(({ status }) => status === 'fail' || status === 'error')
-        .map(({ gate }) => gate)
-        .join(', ');
-  await sealStage(context, { ...step, result: passed ? 'pass' : 'fail', tests: { red: [], green: [] } }, tree, summary);
-  return verdict;
-}
-
-async function sealStage(context: StageContext, step: StageStep, tree: string, summary: string): Promise<void> {
+export async function sealStage(context: RunBasis, step: StageStep, tree: string, summary: string): Promise<void> {
   const { repo, branch } = context;
-  const leftovers = branch.steps.flatMap(({ kind }, index) =>
-    kind === 'decision' ? [[runFile(branch.header.run.name, unfinishedWorkFile(index + 1)), null]] : [],
+  // A role's unfinished work stays until it has had its turn again.
+  const leftovers = branch.steps.flatMap((earlier, index) =>
+    earlier.kind === 'decision' && (earlier.by === step.role || step.result === 'pass')
+      ? [[runFile(branch.header.run.name, unfinishedWorkFile(index + 1)), null]]
+      : [],
   );
   const sealed = await branch.seal(
     step,
@@ -91,31 +82,40 @@ async function sealStage(context: StageContext, step: StageStep, tree: string, s
   context.emit({ type: 'stage-sealed', stage, role, result, usage, ...sealed });
 }
 
-/** Records why the run stopped and what that cost. Unfinished work is kept as a patch, where it can pass for nothing. */
-export async function stopRun(
-  context: StageContext,
-  outcome: Stop,
-  why: string,
-  attempt?: { by: string; draft: Draft; player: Player; usage: Usage },
-): Promise<Ending> {
-  const { repo, branch } = context;
-  const reason = context.redact(clip(why, 4000));
-  const patch = attempt === undefined ? '' : await unifiedDiff(repo, branch.tip, attempt.draft.tree);
-  const path = runFile(branch.header.run.name, unfinishedWorkFile(branch.steps.length + 1));
-  const keeps = patch !== '' && patch.length <= LONGEST_PATCH;
-  const tree = await editTree(repo, branch.tip, keeps ? { [path]: context.redact(`${patch}\n`) } : {});
-  const { by = 'controller', player, usage = NO_USAGE } = attempt ?? {};
-  await branch.seal(
-    { kind: 'decision', role: 'controller', decision: outcome, by, reason, player, usage },
-    tree,
+export async function sealDecision(basis: RunBasis, choice: Choice, tree?: string): Promise<DecisionStep> {
+  const { repo, branch } = basis;
+  const { decision, by, about, until, usage = NO_USAGE } = choice;
+  // Cut short first, a secret would no longer be recognised.
+  const reason = clip(basis.redact(choice.reason), 4000);
+  const step = { ...choice, kind: 'decision', role: 'controller', reason, usage } as const;
+  await branch.seal(step, tree ?? ((await treeOf(repo, branch.tip)) as string), reason);
+  basis.emit({ type: 'decided', decision, by, reason, about, until });
+  return step;
+}
+
+export async function stopRun(basis: RunBasis, outcome: Stop, reason: string): Promise<Ending> {
+  return stoppedEnding(await sealDecision(basis, { decision: outcome, by: 'controller', reason }));
+}
+
+/** What people are told of a sealed stop. */
+export function stoppedEnding({ decision, by, reason }: DecisionStep, unfinished?: string): Ending {
+  const outcome = decision as Stop;
+  const lines = [
+    outcome === 'cancelled' && `Cancelled by ${by}.`,
     reason,
-  );
-  const named =
-    context.request.task.issue === undefined && `If you change the task's text, add \`--resume ${branch.name}\`.`;
-  return {
-    outcome,
-    reason: [reason, keeps && `The unfinished work is in ${path}.`, NEXT_STEPS[outcome], named]
-      .filter(Boolean)
-      .join('\n'),
-  };
+    unfinished !== undefined && `The unfinished work is in ${unfinished}.`,
+    NEXT_STEPS[outcome],
+  ];
+  return { outcome, reason: lines.filter(Boolean).join('\n') };
+}
+
+/** Unfinished work is kept as a patch, where it can pass for nothing. */
+async function keepUnfinished(
+  { repo, branch, redact }: RunBasis,
+  draft: Draft,
+): Promise<{ tree?: string; path?: string }> {
+  const patch = await unifiedDiff(repo, branch.tip, draft.tree);
+  if (patch === '' || patch.length > LONGEST_PATCH) return {};
+  const path = runFile(branch.header.run.name, unfinishedWorkFile(branch.steps.length + 1));
+  return { tree: await editTree(repo, branch.tip, { [path]: redact(`${patch}\n`) }), path };
 }

@@ -1,10 +1,10 @@
-import type { Engine } from '../agents/engine.js';
+import type { Engine, Submission } from '../agents/engine.js';
 import type { Waiver } from '../gates/grade.js';
 import type { Remote } from '../git/remote.js';
 import type { Keyring } from '../ledger/keys.js';
 import type { RunEvent } from '../model/events.js';
 import type { RepositoryId } from '../model/repository.js';
-import type { Outcome, Wait } from '../model/roles.js';
+import type { AgentRole, Outcome, Stage, Wait } from '../model/roles.js';
 import type { Cost, Usage } from '../model/usage.js';
 import type { Verdict } from '../model/verdict.js';
 import type { Bookkeeper } from '../runs/books.js';
@@ -19,28 +19,67 @@ export interface Task {
   requestedBy: string;
 }
 
-export interface RunRequest {
-  task: Task;
-  /** The run clones this, and pushes its branch there after every step. A run already on that branch is resumed. */
+/** Where runs are kept, and what signs for them. */
+export interface RunHome {
+  /** The run clones this, and pushes its branch there after every step. */
   remote: Remote;
   baseBranch: string;
-  /** The branch of the run to resume, when the task's number would not find it. */
-  resume?: string;
   repository: RepositoryId;
   keyring: Keyring;
+  /** Values that must never reach a commit or an event. */
+  secrets?: readonly string[];
+  /** Aborting rejects the run and records nothing, so that it can be resumed. */
+  signal?: AbortSignal;
+}
+
+/** What it takes to move a run on. */
+export interface RunMeans extends RunHome {
   engine: Engine;
   runner: CommandRunner;
   /** Left out, the default caps hold and nothing is kept beyond this process. */
   bookkeeper?: Bookkeeper;
   /** A checkout on this machine whose installed dependencies may be reused. */
   installedAt?: string;
-  /** Values that must never reach a commit or an event. */
-  secrets?: readonly string[];
+  /** How long a stage may wait for rate limits in all. */
+  longestPauseMs?: number;
   /** The judgement calls that a person has waived on this branch. */
   waivers?: (branch: string) => Promise<readonly Waiver[]>;
   onEvent: (event: RunEvent) => void;
-  /** Aborting rejects the run and records nothing, so that it can be resumed. */
-  signal?: AbortSignal;
+}
+
+/** Begins a run, or starts again the one that the task already has. */
+export interface RunRequest extends RunMeans {
+  task: Task;
+  /** Left out, the policy's default. */
+  pipeline?: string;
+  /** The branch of the run to resume, when the task's number would not find it. */
+  resume?: string;
+}
+
+/** Goes on with a run as its ledger stands. One that has stopped stays stopped. */
+export interface ContinueRequest extends RunMeans {
+  branch: string;
+  handIn?: HandIn;
+}
+
+/** The work of whoever plays a role by hand. */
+export interface HandIn extends Submission {
+  /** The commit that it was done on. */
+  on: string;
+  /** Who did it, for the ledger. */
+  playedBy: string;
+  /** A deleted file has no content. */
+  files: { path: string; mode: string; content?: Buffer }[];
+}
+
+/** What a run needs of whoever plays its next role by hand. */
+export interface Handover {
+  stage: Stage;
+  role: AgentRole;
+  instructions: string;
+  brief: string;
+  /** Why the work that was handed in was turned down. */
+  objections: string[];
 }
 
 export interface RunResult {
@@ -50,6 +89,7 @@ export interface RunResult {
   /** The run's folder under `.forge/runs`. */
   name: string;
   branch: string;
+  pipeline: string;
   /** The branch's tip. */
   head: string;
   /** What the branch changes outside the run's folder. */
@@ -61,6 +101,8 @@ export interface RunResult {
   costs: Cost[];
   /** Set when the run is `needs-input` because it waits for an approval, or for work by hand. */
   awaits?: Wait;
+  /** Set when it awaits `work`. */
+  handover?: Handover;
   /** All gates on the tip, when the run got as far as verify. */
   verdict?: Verdict;
 }

@@ -1,27 +1,56 @@
 import { check } from '../gates/check.js';
+import { applyChanges } from '../git/edit-tree.js';
+import { listChanges } from '../git/history.js';
 import { RULES } from '../model/rules.js';
+import { NO_USAGE } from '../model/usage.js';
 import type { Verdict } from '../model/verdict.js';
 import { markdownCode, markdownText } from '../report/escape.js';
 import { findingsOf } from '../report/headline.js';
-import type { RunBasis } from './context.js';
+import type { RunBasis, StageContext } from './context.js';
+import { reveal } from './held-out/verifier.js';
+import { sealStage } from './steps.js';
+import { withOwnRecord } from './tidy.js';
 
 /** All gates, strict, on the run's tip: the same code that will judge the pull request. */
 export async function checkTip(
   { repo, bench, branch, baseTip, request }: RunBasis,
-  { sealed }: { sealed: boolean },
+  unsealed?: { revealed?: string },
 ): Promise<Verdict> {
   return check(repo, bench, {
     base: baseTip,
-    head: branch.tip,
+    head: unsealed?.revealed ?? branch.tip,
+    headIs: unsealed?.revealed === undefined ? undefined : 'unsealed',
     strict: true,
     branch: branch.name,
-    repository: request.repository,
+    repository: branch.header.repository.host === request.repository.host ? request.repository : undefined,
     waivers: await request.waivers?.(branch.name),
-    verifying: sealed ? undefined : branch.header.run.name,
+    verifying: unsealed && branch.header.run.name,
   });
 }
 
-export function verifyRecord(verdict: Verdict): string {
+/** The held-out tests have passed by now, so they join the other tests whatever the gates say. */
+export async function runVerify(context: StageContext): Promise<Verdict> {
+  const { repo, branch, emit } = context;
+  emit({ type: 'stage-started', stage: 'verify', role: 'verifier' });
+  const revealed = await reveal(context);
+  const verdict = await checkTip(context, { revealed: revealed?.commit });
+  const passed = verdict.verdict === 'pass';
+  const recorded = await withOwnRecord(context, 'verify.md', verifyRecord(verdict));
+  const tree = revealed
+    ? await applyChanges(repo, recorded, await listChanges(repo, branch.tip, revealed.commit))
+    : recorded;
+  const failing = verdict.gates.filter(({ status }) => status === 'fail' || status === 'error').map(({ gate }) => gate);
+  const tests = { red: [], green: revealed?.tests.map(({ key }) => key) ?? [] };
+  await sealStage(
+    context,
+    { kind: 'stage', role: 'verifier', stage: 'verify', result: passed ? 'pass' : 'fail', tests, usage: NO_USAGE },
+    tree,
+    passed ? 'all gates, strict' : failing.join(', '),
+  );
+  return verdict;
+}
+
+function verifyRecord(verdict: Verdict): string {
   const { criteria, commands } = verdict.evidence;
   const sections = [
     `# Verify: ${verdict.verdict === 'pass' ? 'PASS' : 'FAIL'}`,

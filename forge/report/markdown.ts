@@ -96,7 +96,7 @@ function criteriaTable(criteria: readonly CriterionEvidence[], most: number, sel
     return tests.map((test, index) => [
       index === 0 ? criterion : '',
       text(test.title),
-      before[test.before ?? 'unseen'],
+      test.heldOut ? '🔒 held out' : before[test.before ?? 'unseen'],
       after[test.after],
     ]);
   });
@@ -126,11 +126,23 @@ function runSection(run: RunEvidence, named: boolean, most: number): string {
     return `- **${priority}**, ${proof}: ${prose(finding).trim()}`;
   });
   const review =
-    reviews === 0 ? 'none yet' : `${plural(reviews, 'round')}, ${plural(run.reviewFindings.length, 'finding')}`;
+    reviews === 0
+      ? run.finished
+        ? 'none in this pipeline'
+        : 'none yet'
+      : `${plural(reviews, 'round')}, ${plural(run.reviewFindings.length, 'finding')}`;
+  const decisions = some(
+    run.decisions ?? [],
+    most,
+    ({ decision, about, by, reason }) =>
+      `- ${decision}${about === undefined ? '' : ` ${about}`}, by ${text(by)}${reason === '' ? '' : `: ${text(reason)}`}`,
+  );
   return [
     ...title,
+    ...(run.pipeline === undefined || run.pipeline === 'full' ? [] : [`**Pipeline:** ${text(run.pipeline)}`]),
     `**Commits${claimed}:** ${colours.slice(-24).join(' → ') || 'no RED or GREEN commit yet'}`,
     [`**Review${claimed}:** ${review}`, ...findings].join('\n'),
+    ...(decisions.length > 0 ? [[`**Decisions${claimed}:**`, ...decisions].join('\n')] : []),
     `**Cost:** ${describeUsage(run.usage)} · ${text(describePlayers(run.players))}`,
   ].join('\n\n');
 }

@@ -33,13 +33,14 @@ export async function replayRedCommits(
     .filter(({ chain }) => chain.trust !== 'refused')
     .flatMap(({ name, commits }) =>
       commits.flatMap(({ commit, link }) =>
-        link?.predicate.kind === 'stage' && link.predicate.result === 'red' && link.predicate.tests.red.length > 0
+        link?.predicate.kind === 'stage'
           ? [{ run: name, commit: commit.id, stage: link.predicate.stage, keys: link.predicate.tests.red }]
           : [],
       ),
     );
   const replayed: RedCommit[] = [];
   for (const [index, { run, commit, keys }] of sealed.entries()) {
+    if (keys.length === 0) continue;
     edits.notice('Running a RED commit again.');
     const texts = await readTestTexts(await readFiles(repo, commit), edits.sides.suite.classify);
     const files = keys.map((key) => [...texts.keys()].find((path) => key.startsWith(`${path} > `)) ?? '');

@@ -1,7 +1,6 @@
 import type { Change } from '../../facts/change.js';
 import { readChangedLines } from '../../facts/changed-lines.js';
 import { passesByKey, whyNotGreen } from '../../facts/colour.js';
-import { readConduct } from '../../facts/conduct/read.js';
 import { judgeExtras } from '../../gates/done.js';
 import { joinJudgements } from '../../gates/gate.js';
 import { grade } from '../../gates/grade.js';
@@ -12,8 +11,10 @@ import type { TestRun } from '../../testrun/types.js';
 import type { StageContext } from '../context.js';
 import type { Draft } from '../desk.js';
 import { lostTests } from '../lost-tests.js';
-import { redSoFar } from '../next.js';
+import { isImplemented, redSoFar, stagesOf } from '../next.js';
 import { observe } from '../observe.js';
+import { objectionsToConduct } from './conduct.js';
+import { brokenOnBase } from './red-base.js';
 import { describeProblem, type Ruling } from './ruling.js';
 
 /** The policy's checks and coverage floor, heard now, while the role that can mend them is at work. */
@@ -34,28 +35,25 @@ async function objectionsOfPolicy(
     .map((finding) => describeProblem(RULES[finding.rule] === 'judgement' ? { ...finding, fix } : finding));
 }
 
-/** What verify would hold against the role's own files, said while it can still mend them. */
-async function objectionsToConduct(
-  { policy, request, branch }: StageContext,
-  change: Change,
-  draft: Draft,
-): Promise<string[]> {
-  const own = new Set(draft.writes.map(({ path }) => path));
-  const problems = (await readConduct(change)).filter(({ path = '' }) => own.has(path));
-  const waivers = (problems.length > 0 && (await request.waivers?.(branch.name))) || [];
-  const { findings } = grade('integrity', { summary: '', problems }, { policy, strict: true, waivers });
-  return findings
-    .filter(({ severity }) => severity === 'error')
-    .map(
-      (finding) => `${describeProblem(finding)} If it must stay, submit \`blocked\`: a person can waive ${finding.id}.`,
-    );
+/** Only a follow-up, or a test that was mended, can leave the implementer with nothing to do. */
+function whyChangeIsNeeded({ branch: { steps } }: StageContext): string | undefined {
+  const last = stagesOf(steps).at(-1);
+  if (last?.unmet !== undefined)
+    return 'You changed nothing, so the held-out tests still fail. If they must be wrong, submit `dispute`.';
+  if ((last?.tests.red.length ?? 0) > 0)
+    return 'You changed nothing, yet the red tests pass, so they are flaky. Submit `blocked` and say so.';
+  return isImplemented(steps)
+    ? undefined
+    : 'You changed nothing. If nothing needs to change, submit `no-change-needed`.';
 }
 
 export async function requireGreen(context: StageContext, draft: Draft): Promise<Ruling> {
   const { change, run, tests, excused, traceProblems } = await observe(context, draft);
-  const wanted = [...new Set(redSoFar(context.branch.steps))];
-  const objections = whyNotGreen(run, excused).map((problem) =>
-    describeProblem({ ...problem, fix: problem.rule === 'done/test-failed' ? '' : problem.fix }),
+  const { steps } = context.branch;
+  const pinned = stagesOf(steps).findLast(({ stage }) => stage === 'tests');
+  const wanted = [...new Set([...redSoFar(steps), ...(pinned?.result === 'green' ? pinned.tests.green : [])])];
+  const objections = whyNotGreen(run, new Set([...excused, ...brokenOnBase(context, run, change.files)])).map(
+    (problem) => describeProblem({ ...problem, fix: problem.rule === 'done/test-failed' ? '' : problem.fix }),
   );
   if (objections.length === 0) {
     const passes = passesByKey(run);
@@ -67,8 +65,8 @@ export async function requireGreen(context: StageContext, draft: Draft): Promise
       objections.push(
         `These tests ran before your change and do not run now: ${listSome(lost)}. They must run and pass.`,
       );
-    if (draft.writes.length === 0)
-      objections.push('You changed nothing, yet the red tests pass, so they are flaky. Submit `blocked` and say so.');
+    const idle = draft.writes.length === 0 ? whyChangeIsNeeded(context) : undefined;
+    if (idle !== undefined) objections.push(idle);
     objections.push(
       ...traceProblems.map(describeProblem),
       ...(await objectionsOfPolicy(context, change, run)),

@@ -7,7 +7,11 @@ import type { TestRun } from '../../testrun/types.js';
 import type { StageContext } from '../context.js';
 import type { Draft } from '../desk.js';
 import { lostTests } from '../lost-tests.js';
+import { redSoFar } from '../next.js';
 import { type Observation, observe } from '../observe.js';
+import { objectionsToConduct } from './conduct.js';
+import { implementedCriteria } from './documents.js';
+import { brokenOnBase } from './red-base.js';
 import { describeProblem, type Ruling } from './ruling.js';
 
 /** New files that are named as tests and gave none. Sealed, they could fail unseen for ever. */
@@ -21,12 +25,12 @@ function neverRun(draft: Draft, { report, unreached }: TestRun): string[] {
 }
 
 /** What is wrong with any stage that adds tests, whatever they show. */
-export function objectionsToNewTests(
+export async function objectionsToNewTests(
   context: StageContext,
   draft: Draft,
-  { run, tests, traceProblems }: Observation,
-): string[] {
-  const unsound = whyUnsound(run).map(describeProblem);
+  { change, run, tests, traceProblems }: Observation,
+): Promise<string[]> {
+  const unsound = whyUnsound(run, brokenOnBase(context, run, change.files)).map(describeProblem);
   if (unsound.length > 0) {
     return [
       ...unsound,
@@ -48,15 +52,17 @@ export function objectionsToNewTests(
     ...(lost.length > 0
       ? [`These existing tests no longer run: ${listSome(lost)}. Restore them under their old titles.`]
       : []),
+    ...(await objectionsToConduct(context, change, draft)),
   ];
 }
 
 export async function requireRedTests(context: StageContext, draft: Draft): Promise<Ruling> {
   const seen = await observe(context, draft);
-  const objections = objectionsToNewTests(context, draft, seen);
+  const objections = await objectionsToNewTests(context, draft, seen);
   const linked = new Set(seen.proofs.flatMap(({ tests }) => tests));
   if (objections.length === 0) {
-    for (const { criterion, tests } of seen.proofs) {
+    const wasImplemented = await implementedCriteria(context);
+    for (const { criterion, tests } of seen.proofs.filter((proof) => !wasImplemented(proof.criterion))) {
       const red = tests.filter((test) => seen.red.includes(test));
       if (keepsBehaviour(criterion.text) && red.length > 0) {
         objections.push(
@@ -73,10 +79,13 @@ export async function requireRedTests(context: StageContext, draft: Draft): Prom
         `You edited the existing test "${fullTitle(test)}". Restore it, or tag it in a comment with the criterion that calls for the edit.`,
       );
     }
-    for (const test of seen.red.filter((candidate) => !linked.has(candidate))) {
+    // A reviewer's test needs no tag, and the tester may uphold it.
+    const sealedRed = redSoFar(context.branch.steps);
+    for (const test of seen.red.filter((each) => !linked.has(each) && !sealedRed.includes(testKey(each)))) {
       objections.push(`"${fullTitle(test)}" fails but is tagged with no criterion. Tag it, or undo what broke it.`);
     }
   }
   const green = [...linked].filter(({ status }) => status === 'passed');
-  return { objections, seen: { result: 'red', tests: { red: seen.red.map(testKey), green: green.map(testKey) } } };
+  const result = seen.red.length > 0 ? 'red' : 'green';
+  return { objections, seen: { result, tests: { red: seen.red.map(testKey), green: green.map(testKey) } } };
 }

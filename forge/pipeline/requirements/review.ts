@@ -20,7 +20,7 @@ export async function requireProvenFindings(context: StageContext, draft: Draft)
 
   const review = readReview(context.redact(text));
   const seen = await observe(context, draft);
-  const objections = objectionsToNewTests(context, draft, seen);
+  const objections = await objectionsToNewTests(context, draft, seen);
   const added = draft.writes.map((write) => write.path);
   const ownRed = seen.red.filter(({ file }) => file === undefined || added.includes(file));
   const findings = review.findings.map((finding) => ({

@@ -1,0 +1,54 @@
+import { chooseEngine } from '../forge/agents/choose.js';
+import { LOCAL_REPOSITORY } from '../forge/model/repository.js';
+import type { RunHome, RunMeans } from '../forge/pipeline/types.js';
+import { progressText } from '../forge/report/progress.js';
+import { openSandbox } from '../forge/sandbox/bubblewrap.js';
+import { hostRunner } from '../forge/sandbox/host.js';
+import { secretValues } from '../forge/sandbox/secrets.js';
+import type { Checkout } from './checkout.js';
+import { signingKeys } from './key-files.js';
+import { type RunFlags, rememberFlags } from './run-flags.js';
+import type { Terminal } from './terminal.js';
+
+export interface RunOptions extends RunFlags {
+  sandbox: boolean;
+  push?: boolean;
+  json?: boolean;
+}
+
+type Flags = RunFlags & { base: string };
+
+export async function homeOf({ dir }: Checkout, flags: Flags, { env, signal }: Terminal): Promise<RunHome> {
+  return {
+    remote: { url: dir },
+    baseBranch: flags.base,
+    repository: LOCAL_REPOSITORY,
+    keyring: await signingKeys(flags.personal ? { ...env, FORGEGATE_SECRET: undefined } : env),
+    secrets: secretValues(env),
+    signal,
+  };
+}
+
+export async function meansOf(
+  checkout: Checkout,
+  given: Flags & { sandbox: boolean },
+  terminal: Terminal,
+): Promise<RunMeans> {
+  const { env } = terminal;
+  const { dir, user } = checkout;
+  const engine = await chooseEngine(env, { engines: given.engine ?? [], models: given.model ?? [], hasTokenCap: true });
+  // Whoever plays a role by hand sits beside the key, so an operator's key would vouch for more than it can.
+  const flags = { ...given, personal: given.personal || (engine.manual?.length ?? 0) > 0 };
+  const runner = given.sandbox ? await openSandbox(env) : hostRunner(env);
+  return {
+    ...(await homeOf(checkout, flags, terminal)),
+    engine,
+    runner,
+    installedAt: dir,
+    waivers: async () => (flags.waive ?? []).map((id) => ({ id, by: `${user} (--waive)` })),
+    onEvent(event) {
+      if (event.type === 'run-started') rememberFlags({ env, dir, branch: event.branch }, flags);
+      terminal.err(progressText(event, terminal.paint));
+    },
+  };
+}

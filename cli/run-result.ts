@@ -1,0 +1,64 @@
+import { pushToOrigin } from '../forge/git/remote.js';
+import { listSome } from '../forge/model/words.js';
+import type { Handover, RunResult } from '../forge/pipeline/types.js';
+import { plainText } from '../forge/report/escape.js';
+import { terminalLine, verdictText } from '../forge/report/terminal.js';
+import { describeUsage } from '../forge/report/usage.js';
+import { printJson, type Terminal } from './terminal.js';
+
+interface Wishes {
+  dir: string;
+  push?: boolean;
+  json?: boolean;
+}
+
+/** Waits for a run, says how it ended, pushes it if asked, and gives the exit code. */
+export async function reportRun(running: Promise<RunResult>, wishes: Wishes, terminal: Terminal): Promise<number> {
+  const result = await running.catch((error: unknown) => {
+    if (terminal.signal.aborted)
+      terminal.err('\nInterrupted. `forgegate continue` resumes the run after its last finished stage.\n');
+    throw error;
+  });
+  const { outcome, awaits, handover, branch } = result;
+  if (wishes.json) printJson(terminal, { version: 1, ...result });
+  else terminal.out(handover === undefined ? resultText(result, terminal) : handoverText(result, handover));
+  if (wishes.push && awaits === 'publish') terminal.err('Not pushed, since publishing has not been approved.\n');
+  else if (wishes.push) await push(wishes.dir, branch, terminal);
+  return outcome === 'ready' || outcome === 'no-change-needed' || handover?.objections.length === 0 ? 0 : 1;
+}
+
+export async function push(dir: string, branch: string, terminal: Terminal): Promise<void> {
+  await pushToOrigin(dir, branch);
+  terminal.err(`Pushed ${branch} to origin.\n`);
+}
+
+function resultText(result: RunResult, { paint }: Terminal): string {
+  const { outcome, reason, name, branch, files, usage, verdict, awaits } = result;
+  const lines = [
+    verdict !== undefined && verdictText(verdict, paint),
+    `${paint('bold', paint(outcome === 'ready' ? 'green' : 'yellow', outcome))}: ${plainText(reason)}`,
+    outcome !== 'ready' &&
+      awaits === undefined &&
+      `To start it again: forgegate retry ${name}${outcome === 'needs-input' ? ' "YOUR ANSWER"' : ''}`,
+    `Branch: ${branch}`,
+    `Changes: ${terminalLine(listSome(files, 20)) || 'none'}`,
+    `Cost: ${describeUsage(usage)}`,
+  ];
+  return `\n${lines.filter(Boolean).join('\n')}\n`;
+}
+
+function handoverText({ reason, branch }: RunResult, { instructions, brief, objections }: Handover): string {
+  const again = 'Mend that, then give `forgegate continue` again. `forgegate continue --brief` shows the brief.';
+  const byHand = [
+    '# Playing this role by hand',
+    '',
+    `1. Work in this checkout, on the run's branch: \`git switch ${branch}\`. Commit nothing.`,
+    '2. Your own editor and shell stand in for the tools that are named above.',
+    '3. `forgegate continue -m "SUMMARY"` stands in for `submit`. For an honest stop or a dispute, add `--status`.',
+  ].join('\n');
+  const parts =
+    objections.length > 0
+      ? [reason, objections.map((objection) => `- ${objection}`).join('\n'), again]
+      : [instructions.trim(), brief, byHand, reason];
+  return `\n${plainText(parts.join('\n\n'))}\n`;
+}

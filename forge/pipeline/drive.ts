@@ -1,0 +1,108 @@
+import type { DecisionStep } from '../ledger/statement.js';
+import { AGENT_ROLES, type Approval, type Stage } from '../model/roles.js';
+import { runFile } from '../model/run-folder.js';
+import type { Verdict } from '../model/verdict.js';
+import { plural } from '../model/words.js';
+import { ROLE_OF } from '../policy/pipelines.js';
+import { playStage } from './agent-stage.js';
+import { takeBaseline } from './baseline.js';
+import type { RunBasis, StageContext } from './context.js';
+import { tryHeldOut } from './held-out/verifier.js';
+import { playByHand } from './manual-stage.js';
+import { isDecision, type Next, nextStep, reviewsSoFar, stagesOf } from './next.js';
+import { closeStage, type Ending, sealDecision, startRun, stoppedEnding, stopRun } from './steps.js';
+import { takeOver } from './takeover.js';
+import type { HandIn, Task } from './types.js';
+import { checkTip, runVerify, whyVerifyFailed } from './verify-stage.js';
+
+/** What the caller brings. With a task, a run that has stopped is started again. */
+export interface Errand {
+  task?: Task;
+  handIn?: HandIn;
+}
+
+/** Takes steps until the run ends or waits for a person. */
+export async function drive(basis: RunBasis, { task, handIn }: Errand): Promise<Ending> {
+  const { branch, policy, request } = basis;
+  const foundAt = branch.steps.length;
+  let context: StageContext | undefined;
+  let verdict: Verdict | undefined;
+  for (;;) {
+    request.signal?.throwIfAborted();
+    const next = nextStep(branch.steps, branch.pipeline, policy.pipeline.reviewRounds);
+    if (next.do === 'finish') return finish(basis);
+    if (next.do === 'wait') return { ...(await awaitApproval(basis, next.about)), verdict };
+    if (next.do === 'stop') return { ...(await stopRun(basis, 'blocked', whyStopped(basis, next, verdict))), verdict };
+    if (next.do === 'start' && task === undefined) return stoppedEnding(branch.steps.at(-1) as DecisionStep);
+
+    context ??= await prepare(basis);
+    if (next.do === 'start') {
+      await startRun(context, task as Task);
+    } else if (!(await sendsBack(context, next.stage))) {
+      const { stage } = next;
+      const role = ROLE_OF[stage];
+      if (stage === 'verify' || role === 'verifier') {
+        verdict = await runVerify(context);
+      } else if (request.engine.manual?.includes(role)) {
+        const ending = await playByHand(context, stage, role, handIn?.on === branch.tip ? handIn : undefined);
+        if (ending !== undefined) return ending;
+      } else {
+        if (branch.steps.length === foundAt) await takeOver(basis, role);
+        const ending = await closeStage(context, stage, role, await playStage(context, stage, role));
+        if (ending !== undefined) return ending;
+      }
+    }
+  }
+}
+
+/** Everything that can be known to fail is found out before a model is paid. */
+async function prepare(basis: RunBasis): Promise<StageContext> {
+  const { branch, policy, request } = basis;
+  const needed = branch.pipeline.stages.map((stage) => ROLE_OF[stage]);
+  for (const role of AGENT_ROLES.filter((each) => needed.includes(each) && !request.engine.manual?.includes(each)))
+    await request.engine.vet?.(role, policy.roles[role]?.model);
+  return takeBaseline(basis);
+}
+
+/** The held-out tests come before the review too, since they are free and it is not. */
+async function sendsBack(context: StageContext, stage: Stage): Promise<boolean> {
+  return (stage === 'review' || stage === 'verify') && !(await tryHeldOut(context));
+}
+
+async function awaitApproval(basis: RunBasis, about: Approval): Promise<Ending> {
+  const { branch } = basis;
+  const run = branch.header.run.name;
+  const what = about === 'spec' ? 'The spec needs' : 'Verify passed. Publishing needs';
+  const last = branch.steps.at(-1);
+  if (!isDecision(last, 'wait'))
+    await sealDecision(basis, { decision: 'wait', about, by: 'controller', reason: `${what} a person's approval` });
+  const reason = [
+    `${what} a person's approval. Read ${runFile(run, about === 'spec' ? 'spec.md' : 'verify.md')} on ${branch.name}.`,
+    `Then give \`forgegate approve ${run} REASON\`, or ask for changes with \`forgegate revise ${run} INSTRUCTIONS\`.`,
+  ];
+  return { outcome: 'needs-input', awaits: about, reason: reason.join('\n') };
+}
+
+function whyStopped({ branch }: RunBasis, { why }: Next & { do: 'stop' }, verdict: Verdict | undefined): string {
+  const { steps } = branch;
+  const noMore = '`pipeline.reviewRounds` allows no further round';
+  switch (why) {
+    case 'verify-failed':
+      return `Verify failed.\n${verdict === undefined ? 'See verify.md.' : whyVerifyFailed(verdict)}`;
+    case 'review':
+      return `After ${plural(reviewsSoFar(steps), 'review')} the reviewer still proves faults, and ${noMore}.`;
+    case 'held-out':
+      return `Held-out tests still fail for ${stagesOf(steps).at(-1)?.unmet?.join(', ')}, and ${noMore}.`;
+    case 'dispute':
+      return `The implementer disputes a test, and ${noMore}:\n${(steps.at(-1) as DecisionStep).reason}`;
+  }
+}
+
+/** The verifier's own commit is part of what gets merged, so the verdict that people read is taken after it. */
+async function finish(basis: RunBasis): Promise<Ending> {
+  const verdict = await checkTip(basis);
+  if (verdict.verdict === 'pass')
+    return { outcome: 'ready', reason: 'Verify passed. The branch is ready for review.', verdict };
+  const reason = `Verify passed, but the branch fails as it stands now.\n${whyVerifyFailed(verdict)}\nStart the run again to check it once more, or delete its branch first to begin afresh.`;
+  return { outcome: 'blocked', reason, verdict };
+}

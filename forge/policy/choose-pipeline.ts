@@ -1,0 +1,45 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { parse } from 'yaml';
+import { packageFile } from '../model/assets.js';
+import { ForgeError } from '../model/errors.js';
+import { APPROVALS } from '../model/roles.js';
+import { type Pipeline, pipelineSchema } from './pipelines.js';
+import { POLICY_PATH, type Policy } from './schema.js';
+
+/** The shipped pipelines, and over them the repository's own. */
+async function pipelinesOf(policy: Policy): Promise<Map<string, Pipeline>> {
+  const folder = packageFile('forge/policy/pipelines');
+  const shipped = (await readdir(folder)).map(async (file): Promise<[string, Pipeline]> => {
+    return [basename(file, '.yml'), pipelineSchema.parse(parse(await readFile(join(folder, file), 'utf8')))];
+  });
+  return new Map([...(await Promise.all(shipped)), ...Object.entries(policy.pipelines)]);
+}
+
+/** The pipeline that a new run follows, with what the policy adds to every pipeline. */
+export async function choosePipeline(
+  policy: Policy,
+  asked: string | undefined,
+): Promise<{ name: string; plan: Pipeline }> {
+  const name = asked ?? policy.pipeline.default;
+  const pipelines = await pipelinesOf(policy);
+  const pipeline = pipelines.get(name);
+  if (pipeline === undefined) {
+    throw new ForgeError(
+      `There is no pipeline named "${name}"${asked === undefined ? ', which `pipeline.default` asks for' : ''}.`,
+      `Choose one of ${[...pipelines.keys()].sort().join(', ')}, or define it under \`pipelines\` in ${POLICY_PATH}.`,
+    );
+  }
+  if (policy.trace.oneToOne && pipeline.heldOut === 'required') {
+    throw new ForgeError(
+      `The pipeline ${name} requires held-out tests, and \`trace.oneToOne\` allows no second test of a criterion.`,
+      `Change one of the two in ${POLICY_PATH}.`,
+    );
+  }
+  const approve = APPROVALS.filter(
+    (approval) =>
+      [...pipeline.approve, ...policy.pipeline.approve].includes(approval) &&
+      (approval !== 'spec' || pipeline.stages.includes('spec')),
+  );
+  return { name, plan: { ...pipeline, approve, heldOut: policy.trace.oneToOne ? 'none' : pipeline.heldOut } };
+}
