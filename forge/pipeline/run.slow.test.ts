@@ -1,4 +1,16 @@
-import { HONEST, labelsOf, runScript, scriptWith, session, shell, submit, write } from '../../test/support/pipeline.js';
+import {
+  BRANCH,
+  fileOnBranch,
+  HONEST,
+  labelsOf,
+  project,
+  runScript,
+  scriptWith,
+  session,
+  shell,
+  submit,
+  write,
+} from '../../test/support/pipeline.js';
 import {
   BUGGY_PROJECT,
   checked,
@@ -7,16 +19,10 @@ import {
   git,
   manifest,
   moveBase,
-  repositoryWith,
   testFile,
 } from '../../test/support/project.js';
-import { FOLDER, POLICY, RUN, SPEC } from '../../test/support/runs.js';
+import { FOLDER, SPEC } from '../../test/support/runs.js';
 import { tempDir } from '../../test/support/temp.js';
-
-const BRANCH = `forge/${RUN}`;
-const project = (policy = '', files = {}) =>
-  repositoryWith({ ...BUGGY_PROJECT, '.github/forge.yml': POLICY['.github/forge.yml'] + policy, ...files });
-const fileOnBranch = (dir: string, path: string) => git(dir, 'show', `${BRANCH}:${path}`);
 
 test('a stop keeps its work, and a second start resumes with the edited issue, paying for no finished stage', async () => {
   const dir = project();

@@ -3,11 +3,11 @@ import { type Script, scriptedEngine } from '../../forge/agents/scripted.js';
 import type { RunEvent } from '../../forge/model/events.js';
 import { LOCAL_REPOSITORY } from '../../forge/model/repository.js';
 import type { AgentRole } from '../../forge/model/roles.js';
-import { runPipeline } from '../../forge/pipeline/run.js';
-import type { RunRequest } from '../../forge/pipeline/types.js';
+import { continueRun, runPipeline } from '../../forge/pipeline/run.js';
+import type { RunMeans, RunRequest, RunResult } from '../../forge/pipeline/types.js';
 import { hostRunner } from '../../forge/sandbox/host.js';
-import { BARE_ENV, FIXED_SOURCE, git } from './project.js';
-import { FOLDER, KEYRING, RED_TEST, RUN, SPEC, TASKS } from './runs.js';
+import { BARE_ENV, BUGGY_PROJECT, FIXED_SOURCE, git, repositoryWith } from './project.js';
+import { FOLDER, KEYRING, POLICY, RED_TEST, RUN, SPEC, TASKS } from './runs.js';
 
 type Session = Script['sessions'][number];
 type Call = Session['replies'][number]['calls'][number];
@@ -35,7 +35,34 @@ export function scriptWith(...sessions: Session[]): Script {
   return { version: 1, sessions: [...sessions, ...others.map((role) => session(role, HONEST[role]))] };
 }
 
-export async function runScript(dir: string, script: Script, overrides: Partial<RunRequest> = {}) {
+export const BRANCH = `forge/${RUN}`;
+
+/** The buggy project, with a policy that trusts the tests' keys. */
+export const project = (policy = '', files: Record<string, string> = {}): string =>
+  repositoryWith({ ...BUGGY_PROJECT, '.github/forge.yml': POLICY['.github/forge.yml'] + policy, ...files });
+
+export const fileOnBranch = (dir: string, path: string): string => git(dir, 'show', `${BRANCH}:${path}`);
+
+const homeIn = (dir: string) => ({
+  remote: { url: dir },
+  baseBranch: 'main',
+  repository: LOCAL_REPOSITORY,
+  keyring: KEYRING,
+});
+
+/** A maintainer's decision on the run. */
+export const decision = (dir: string, reason = '') => ({ ...homeIn(dir), branch: BRANCH, by: 'maintainer', reason });
+
+export function runScript(dir: string, script: Script, overrides: Partial<RunRequest> = {}) {
+  const task = { issue: 7, title: 'Double is wrong', body: 'double(3) gives 5.', requestedBy: 'maintainer' };
+  return watched(dir, script, (means) => runPipeline({ ...means, task, ...overrides }));
+}
+
+export function continueScript(dir: string, script: Script, overrides: Partial<RunMeans> = {}) {
+  return watched(dir, script, (means) => continueRun({ ...means, branch: BRANCH, ...overrides }));
+}
+
+async function watched(dir: string, script: Script, run: (means: RunMeans) => Promise<RunResult>) {
   const events: RunEvent[] = [];
   const briefs: [AgentRole, string][] = [];
   const scripted = scriptedEngine(script);
@@ -45,19 +72,14 @@ export async function runScript(dir: string, script: Script, overrides: Partial<
       return scripted.open(assignment);
     },
   };
-  const result = await runPipeline({
-    task: { issue: 7, title: 'Double is wrong', body: 'double(3) gives 5.', requestedBy: 'maintainer' },
-    remote: { url: dir },
-    baseBranch: 'main',
-    repository: LOCAL_REPOSITORY,
-    keyring: KEYRING,
+  const result = await run({
+    ...homeIn(dir),
     engine,
     runner: hostRunner(BARE_ENV),
     onEvent: (event) => events.push(event),
-    ...overrides,
   });
   const rejections = events.flatMap((event) => (event.type === 'stage-rejected' ? [event.reason] : []));
-  return { ...result, events, briefs, rejections };
+  return { ...result, events, briefs, rejections, roles: briefs.map(([role]) => role) };
 }
 
 /** Such as `RED tests`, for each commit on the run's branch. */
