@@ -1,7 +1,7 @@
-import picomatch from 'picomatch';
 import { namesOf } from '../facts/authorship.js';
 import type { Problem } from '../model/problem.js';
 import { listSome, plural } from '../model/words.js';
+import { inAnySpelling } from '../policy/globs.js';
 import type { GitFacts, Judgement } from './gate.js';
 
 /** The part of `provenance` that lets only listed people and proven roles write the paths that the policy names. */
@@ -10,7 +10,7 @@ export function judgeProtectedPaths(
   proven: ReadonlySet<string>,
 ): Judgement | undefined {
   const rules = change.policy.provenance.protected.map(({ paths, authors }) => ({
-    covers: picomatch(paths.flatMap(withContents), { dot: true }),
+    covers: (path: string): boolean => inAnySpelling(paths)(path) !== undefined,
     authors: new Set(authors.map((author) => author.toLowerCase())),
   }));
   const split = { roles: 0, listed: 0, others: 0 };
@@ -47,10 +47,4 @@ export function judgeProtectedPaths(
         ? ["That the listed people really made their commits: an author's address is only a label."]
         : [],
   };
-}
-
-/** People write these as in CODEOWNERS, `/infra/` or `keys`, and a pattern that matched nothing would protect nothing. */
-function withContents(pattern: string): string[] {
-  const glob = pattern.replace(/^\.?\/+|\/+$/g, '');
-  return glob === '' || glob === '.' ? ['**'] : [glob, `${glob}/**`];
 }

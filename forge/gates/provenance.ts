@@ -9,18 +9,25 @@ import type { Role } from '../model/roles.js';
 import { listSome, plural, shortId } from '../model/words.js';
 import { rolesClaimedBy } from '../policy/identities.js';
 import { UNRECORDED_PIPELINE } from '../policy/pipelines.js';
+import { isRegeneratedIn } from '../policy/regenerated.js';
 import type { Policy } from '../policy/schema.js';
 import { pathClassifier, scopeViolation } from '../policy/scopes.js';
+import { judgePathRules } from './denied-paths.js';
 import { type GitFacts, type Judgement, joinJudgements } from './gate.js';
 import { judgeProtectedPaths } from './protected-paths.js';
+import { regeneratedFixtures } from './regenerated-fixtures.js';
 
 /** Is each commit that claims a role proven, and within that role's paths? Who wrote the rest? */
 export function provenance(facts: GitFacts): Judgement {
   const { change, ledgers } = facts;
   const { commits, policy } = change;
-  if (commits.length === 0) return { skipped: true, summary: 'the change has no commits', problems: [] };
+  const byPath = judgePathRules(facts);
+  if (commits.length === 0) {
+    const judgement = joinJudgements([{ summary: 'the change has no commits', problems: [] }, byPath]);
+    return byPath === undefined ? { ...judgement, skipped: true } : judgement;
+  }
 
-  const problems = ledgers.runs.flatMap((run) => runProblems(run, policy));
+  const problems = ledgers.runs.flatMap((run) => [...runProblems(run, policy), ...regeneratedFixtures(run, change)]);
   const sealed = ledgers.runs.flatMap(({ chain, commits: own }) =>
     own.flatMap(({ commit, link }) =>
       link !== undefined || (chain.trust === 'refused' && claims(commit, policy).length > 0)
@@ -54,7 +61,7 @@ export function provenance(facts: GitFacts): Judgement {
     ...ledgers.inherited,
   ]);
   const summary = `${plural(commits.length, 'commit')}: ${parts.filter(Boolean).join(', ')}`;
-  return joinJudgements([{ summary, problems }, judgeProtectedPaths(facts, proven)]);
+  return joinJudgements([{ summary, problems }, judgeProtectedPaths(facts, proven), byPath]);
 }
 
 function claims({ author, committer }: Commit, policy: Policy): Role[] {
@@ -90,7 +97,9 @@ function commitProblems(
   const { role } = link.predicate;
   const scope = { run, policy, pipeline: pipelineOf(links) ?? UNRECORDED_PIPELINE, classify: pathClassifier(policy) };
   const revealed = revealedBy(link, links);
+  const isRegenerated = isRegeneratedIn({ role, writes }, scope);
   const problems = writes.flatMap(({ path, how }): Problem[] => {
+    if (isRegenerated(path)) return [];
     const violation = scopeViolation(revealed.includes(path) ? 'tester' : role, { path, how }, scope);
     if (violation === undefined) return [];
     return [

@@ -61,6 +61,8 @@ export const RULES = {
   'provenance/wrong-author': 'failure',
   'provenance/out-of-scope': 'failure',
   'provenance/protected-path': 'restriction',
+  'provenance/denied-path': 'restriction',
+  'provenance/regenerated-fixture': 'judgement',
   'provenance/self-attested': 'caution',
 
   'replay/green-before': 'judgement',

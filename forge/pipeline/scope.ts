@@ -3,22 +3,38 @@ import { SUBMODULE_MODE } from '../git/trees.js';
 import { describeWrites } from '../git/writes.js';
 import type { Role } from '../model/roles.js';
 import { HELD_OUT_FILE, runFile } from '../model/run-folder.js';
-import { scopeViolation, type Write } from '../policy/scopes.js';
+import { whyDenied } from '../policy/path-rules.js';
+import { regeneratorOf } from '../policy/regenerated.js';
+import { pathClassifier, scopeViolation, type Write } from '../policy/scopes.js';
 import type { StageContext } from './context.js';
 
-export function refuseWrite({ branch, policy, classify }: StageContext, role: Role, write: Write): string | undefined {
+/** Why `role` may not make this write by hand, or `undefined` when it may. */
+export function refuseWrite(context: StageContext, role: Role, write: Write): string | undefined {
+  const { branch, policy, classify } = context;
   const run = branch.header.run.name;
   if (write.path === runFile(run, HELD_OUT_FILE)) return `${write.path} is written by the controller alone`;
-  return scopeViolation(role, write, { run, pipeline: branch.pipeline, policy, classify });
+  const scope = { run, pipeline: branch.pipeline, policy, classify };
+  return whyDenied(policy, role, write.path) ?? scopeViolation(role, write, scope) ?? whyUnlisted(context, write.path);
 }
 
-/** Scopes are held against the diff, so they bind a shell command or another engine as they bind the file tools. */
+/** The gate runs no test before it judges scopes. It would take such a file for source, and fail the finished run. */
+export function whyUnlisted({ policy, classify }: StageContext, path: string): string | undefined {
+  if (classify(path) !== 'test' || pathClassifier(policy)(path) === 'test') return undefined;
+  return `${path} holds tests, but no run may write it until the policy lists it under \`paths.tests\``;
+}
+
+/**
+ * Scopes are held against the diff, so they bind a shell command or another engine as they bind the file tools.
+ * Regenerated paths are dropped without a refusal: the role's folder holds the controller's own output after a repair,
+ * and a role may run the generator to see what it gives.
+ */
 export async function sortByScope(
   context: StageContext,
   role: Role,
   changes: readonly FileChange[],
 ): Promise<{ allowed: FileChange[]; refusals: string[] }> {
-  const verdicts = (await describeWrites(context.repo, context.branch.tip, changes)).map((change) => ({
+  const byHand = changes.filter(({ path }) => regeneratorOf(context.policy, path) === undefined);
+  const verdicts = (await describeWrites(context.repo, context.branch.tip, byHand)).map((change) => ({
     change,
     refusal:
       change.mode === SUBMODULE_MODE

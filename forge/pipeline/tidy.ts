@@ -1,6 +1,7 @@
 import { editTree } from '../git/edit-tree.js';
 import { ForgeError } from '../model/errors.js';
-import { runFile } from '../model/run-folder.js';
+import { parseRunFile, runFile } from '../model/run-folder.js';
+import { regeneratorOf } from '../policy/regenerated.js';
 import { POLICY_PATH } from '../policy/schema.js';
 import { tidyFiles } from '../testrun/tidy.js';
 import type { StageContext } from './context.js';
@@ -11,9 +12,13 @@ import { Desk, type Draft, draftOf, makeDraft } from './desk.js';
  * own folder may hold anything.
  */
 export async function tidyDraft(context: StageContext, draft: Draft): Promise<{ draft: Draft; complaint?: string }> {
-  const paths = draft.writes.filter(({ status }) => status !== 'deleted').map(({ path }) => path);
+  // A regenerated file stays byte for byte what its command writes.
+  const paths = draft.writes
+    .filter(({ path, status }) => status !== 'deleted' && regeneratorOf(context.policy, path) === undefined)
+    .map(({ path }) => path);
   if (context.tidy.steps.length === 0 || paths.length === 0) return { draft };
-  const desk = await Desk.open(context, draft.commit);
+  const desk = await openDraft(context, draft);
+  if (typeof desk === 'string') return { draft, complaint: desk };
   try {
     const { checkout, install } = desk.prepared;
     const complaint = await tidyFiles(context.tidy, paths, checkout, install, context.bench.context);
@@ -24,6 +29,16 @@ export async function tidyDraft(context: StageContext, draft: Draft): Promise<{ 
     };
   } finally {
     await desk.close();
+  }
+}
+
+/** A copy of a draft, or why it does not install. A role that broke a manifest or the build can mend it. */
+export async function openDraft(context: StageContext, draft: Draft): Promise<Desk | string> {
+  try {
+    return await Desk.open(context, draft.commit);
+  } catch (error) {
+    if (!(error instanceof ForgeError) || draft.writes.every(({ path }) => parseRunFile(path))) throw error;
+    return error.message.trim();
   }
 }
 

@@ -11,6 +11,8 @@ export function respellKeys(document: Document, schema: z.ZodType): Scalar | und
     if (isSeq(node) && type instanceof z.ZodArray)
       return node.items.map((item) => visit(item, type.element)).find(Boolean);
     if (!isMap(node)) return undefined;
+    if (type instanceof z.ZodRecord && !(type.keyType instanceof z.ZodEnum))
+      return node.items.map(({ value }) => visit(value, type.valueType)).find(Boolean);
     const members = membersOf(type);
     const seen = new Set<string>();
     for (const { key, value } of node.items) {

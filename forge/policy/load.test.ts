@@ -50,3 +50,40 @@ test.each([
 ])('%p is refused with its line and key', (text, expected) => {
   expect(complaint(text)).toMatch(expected);
 });
+
+test.each([
+  ['rules:\n  deny: []\n', /line 2: unknown key `rules.deny`.*under `pathRules`/],
+  ['pathRules:\n  deny:\n    - paths: [a]\n', /line 3: `pathRules.deny\[0\].text`: expected a sentence/],
+  ['pathRules: { deny: [{ paths: a, text: b }] }', /`pathRules.deny\[0\].paths`: expected a list of globs/],
+  ['pathRules: { deny: [{ paths: [../a], text: b }] }', /paths\[0\]`: expected a glob from the repository's root/],
+  ["pathRules: { deny: [{ paths: ['src\\api'], text: b }] }", /forward slashes/],
+  ['pathRules: { deny: [{ paths: ["!a"], text: b }] }', /does not start with !/],
+  ['pathRules: { require: [{ paths: [a], text: b, roles: [verifier] }] }', /roles\[0\]`: expected one of/],
+  ['roles: { tester: { prompt: Be brief. } }', /`roles.tester.prompt`: expected a map with `text` or `file`/],
+  ['roles: { tester: { prompt: { text: a, file: b } } }', /`roles.tester.prompt`: expected either/],
+  ['roles: { tester: { prompt: { file: /etc/a } } }', /prompt.file`: expected a file, given from the repository/],
+  ['roles: { tester: { prompt: { file: ./.forge/runs/1-a/spec.md } } }', /keep the prompt elsewhere/],
+  ['roles: { tester: { scope: { add: [.github/**] } } }', /scope.add\[0\]`: no setting opens/],
+  [
+    'roles:\n  implementer:\n    scope:\n      add: [Makefile, test/]\n',
+    /line 4: `roles.implementer.scope.add\[1\]`.*never gains/,
+  ],
+  ['roles: { implementer: { scope: { add: [conftest.py] } } }', /never gains tests.*Take this glob out/],
+  ['regenerate: [{ command: a, paths: [/.forge] }]', /`regenerate\[0\].paths\[0\]`: no setting opens/],
+  ['regenerate: [{ command: a, paths: [] }]', /expected at least one glob/],
+  ['pipelines:\n  Hot Fix: { stages: [] }\n', /line 2: `pipelines.Hot Fix`: expected a name in lower case.*Rename it/],
+  ['budgets: { run: { usd: 0 } }', /`budgets.run.usd`: expected a number above 0/],
+])('%p is refused with its key and cause', (text, expected) => {
+  expect(complaint(text)).toMatch(expected);
+});
+
+test('the keys that steer runs read the same in any letter case', () => {
+  const text = [
+    'pipelines: { hotfix: { stages: [spec, tests, implement, verify], heldOut: asked } }',
+    'roles: { tester: { prompt: { text: a, mode: replace }, scope: { only: [test] } } }',
+    'pathRules: { deny: [{ paths: [a], text: b }] }',
+    'regenerate: [{ command: a, paths: [b] }]',
+  ].join('\n');
+  const shouted = text.replace(/\w+:|replace/g, (key) => (key === 'hotfix:' ? key : key.toUpperCase()));
+  expect(parsePolicy(shouted)).toEqual(parsePolicy(text));
+});

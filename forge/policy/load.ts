@@ -3,6 +3,7 @@ import type * as z from 'zod';
 import { describeError, ForgeError } from '../model/errors.js';
 import { keyName } from '../model/words.js';
 import { respellKeys } from './key-case.js';
+import { globForTests } from './overrides.js';
 import { DEFAULT_POLICY, POLICY_PATH, type Policy, policySchema } from './schema.js';
 
 /** Reads a policy file's text. No file means the defaults; a malformed one is an error, never a fallback. */
@@ -33,11 +34,25 @@ export function parsePolicy(text: string | undefined, where: string = POLICY_PAT
   }
 
   const parsed = policySchema.safeParse(withoutEmptySections(value));
-  if (parsed.success) return parsed.data;
+  if (parsed.success) {
+    const index = globForTests(parsed.data);
+    if (index < 0) return parsed.data;
+    const path = ['roles', 'implementer', 'scope', 'add', index];
+    return fail(
+      offsetOf(document, path),
+      `\`${keyName(path)}\`: the implementer never gains tests or their settings, since it could make them agree with its code`,
+      'Take this glob out. If those files are source, say so with a `!` glob under `paths.tests`.',
+    );
+  }
   const issue = parsed.error.issues[0] as z.core.$ZodIssue;
+  const misnamed = issue.code === 'invalid_key' && issue.issues.find(({ message }) => message.startsWith('expected'));
+  if (misnamed)
+    return fail(offsetOf(document, issue.path), `\`${keyName(issue.path)}\`: ${misnamed.message}`, 'Rename it.');
   if (issue.code === 'unrecognized_keys' || issue.code === 'invalid_key') {
     const path = issue.code === 'invalid_key' ? issue.path : [...issue.path, issue.keys[0] ?? ''];
-    const fix = "Remove it or correct its spelling; Forgegate's docs/policy.md lists every key.";
+    const fix = /^rules\.(deny|require|suggest)$/i.test(keyName(path))
+      ? 'Rules by path go under `pathRules`.'
+      : "Remove it or correct its spelling; Forgegate's docs/policy.md lists every key.";
     return fail(offsetOf(document, path), `unknown key \`${keyName(path)}\``, fix);
   }
   const subject = issue.path.length === 0 ? 'the file must be a map of keys' : `\`${keyName(issue.path)}\``;

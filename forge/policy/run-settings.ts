@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { BUDGET_SCOPES, BUDGET_UNITS } from '../model/budget.js';
 import { AGENT_ROLES, APPROVALS } from '../model/roles.js';
+import { command, word } from './fields.js';
+import { regenerator, roleOverride } from './path-settings.js';
 import { pipelineSchema } from './pipelines.js';
 
-const command = z.string().trim().min(1);
 const count = z.number().int();
 const pipelineName = z.string().regex(/^[a-z][a-z0-9-]{0,29}$/, 'expected a name in lower case, such as hotfix');
 
@@ -16,7 +17,7 @@ const pipeline = z.strictObject({
   /** The pipeline of a run that names none. */
   default: pipelineName.default('full'),
   /** Approvals that every pipeline waits for, beside its own. */
-  approve: z.array(z.enum(APPROVALS)).default([]),
+  approve: z.array(word(APPROVALS)).default([]),
   /** How often a role may mend work that the controller turned down. */
   repairs: count.min(0).max(10).default(3),
   /** How often work goes back (for a proven finding, a failed held-out test or a disputed test) before the run stops. */
@@ -26,12 +27,16 @@ const pipeline = z.strictObject({
   lint: z.union([command, z.literal(false)]).optional(),
 });
 
-const caps = z.partialRecord(z.enum(BUDGET_UNITS), z.number().positive());
+const caps = z.partialRecord(
+  z.enum(BUDGET_UNITS),
+  z.number().positive('expected a number above 0; leave the key out for no cap of your own'),
+);
 
 /** The part of the policy that steers runs. */
 export const runSettings = {
   pipeline: pipeline.prefault({}),
   pipelines: z.record(pipelineName, pipelineSchema).default({}),
   budgets: z.partialRecord(z.enum(BUDGET_SCOPES), caps).default({}),
-  roles: z.partialRecord(z.enum(AGENT_ROLES), z.strictObject({ model: z.string().min(1).optional() })).default({}),
+  roles: z.partialRecord(z.enum(AGENT_ROLES), roleOverride).default({}),
+  regenerate: z.array(regenerator).default([]),
 };

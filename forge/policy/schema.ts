@@ -2,17 +2,13 @@ import { posix } from 'node:path';
 import * as z from 'zod';
 import { ROLES } from '../model/roles.js';
 import { GATE_NAMES, RULE_IDS } from '../model/rules.js';
+import { command, plainGlob, word } from './fields.js';
+import { pathRules } from './path-settings.js';
 import { runSettings } from './run-settings.js';
 
 export const POLICY_PATH = '.github/forge.yml';
 
-/** One of a few words, in any letter case. */
-function word<const Words extends readonly [string, ...string[]]>(words: Words): z.ZodType<Words[number]> {
-  return z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(words));
-}
-
 const level = word(['error', 'warn', 'off']);
-const command = z.string().trim().min(1);
 const globs = z.array(z.string().min(1));
 
 const steps = {
@@ -53,8 +49,6 @@ const test = z
     'with `packages`, set command, report, install and setup in each package; the root may be one, as `root: .`',
   );
 
-/** In a list, `!x` would match every other path rather than take any out. */
-const plainGlob = z.string().regex(/^[^!]/, 'expected a glob that does not start with !');
 const protectedGlobs = z.array(plainGlob).min(1);
 
 const coverage = z
@@ -114,6 +108,7 @@ export const policySchema = z.strictObject({
         .default([]),
     })
     .prefault({}),
+  pathRules: pathRules.prefault({}),
   gates: z.partialRecord(z.enum(GATE_NAMES), level).default({}),
   rules: z.partialRecord(z.enum(RULE_IDS), level).default({}),
   strict: z

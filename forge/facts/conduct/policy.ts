@@ -5,12 +5,9 @@ import { parsePolicy } from '../../policy/load.js';
 import { POLICY_PATH, type Policy } from '../../policy/schema.js';
 import { lineOf, type Scene } from './edits.js';
 import { problemAt, quote } from './problems.js';
+import { type Comparison, RUNS_AS_STRICT, within } from './run-settings.js';
 import { isRecord } from './settings/formats.js';
 
-type Comparison = (before: Policy, after: Policy, name: string) => boolean;
-
-const within = (part: readonly string[], whole: readonly string[]): boolean =>
-  part.every((item) => whole.includes(item));
 const always: Comparison = () => true;
 const LEVELS = ['off', 'warn', undefined, 'error'];
 const STATUSES = ['revoked', 'retired', 'active'];
@@ -63,6 +60,7 @@ const AS_STRICT: Record<string, Comparison> = {
   'pipeline.label': always,
   'pipeline.repairs': always,
   'pipeline.reviewRounds': (before, after) => after.pipeline.reviewRounds > before.pipeline.reviewRounds,
+  ...RUNS_AS_STRICT,
 };
 
 /** 0 for a rule that is off, up to 3 for one that always blocks. */
@@ -73,7 +71,22 @@ function weightOf(policy: Policy, rule: RuleId): number {
 }
 
 function valueAt(policy: Policy, key: string): unknown {
-  return key.split('.').reduce<unknown>((value, name) => (isRecord(value) ? value[name] : undefined), policy);
+  return key
+    .split('.')
+    .reduce<unknown>(
+      (value, name) => (isRecord(value) && Object.hasOwn(value, name) ? value[name] : undefined),
+      policy,
+    );
+}
+
+function keysOf(policy: Policy): string[] {
+  const below = (key: string): string[] => {
+    const value = valueAt(policy, key);
+    return isRecord(value) ? Object.keys(value).map((name) => `${key}.${name}`) : [key];
+  };
+  return Object.keys(policy).flatMap((section) =>
+    section === 'roles' ? below(section).flatMap(below) : below(section),
+  );
 }
 
 /** Compares with the merge base: a base that has since raised its policy is no fault of the change. */
@@ -99,20 +112,18 @@ export function readPolicyEdit({ edits }: Scene): Problem[] {
     throw error;
   }
   const after = parsePolicy(text);
-  const keys = [before, after].flatMap((policy) =>
-    Object.entries(policy).flatMap(([section, value]) =>
-      isRecord(value) ? Object.keys(value).map((name) => `${section}.${name}`) : section,
-    ),
-  );
-  return [...new Set(keys)].flatMap((key) => {
+  return [...new Set([before, after].flatMap(keysOf))].flatMap((key) => {
     const [was, now] = [before, after].map((policy) => JSON.stringify(valueAt(policy, key)) ?? 'nothing') as [
       string,
       string,
     ];
-    const [section = '', name = ''] = key.split('.');
-    const comparison = AS_STRICT[key] ?? AS_STRICT[`${section}.*`];
+    const [section = '', name = '', ...rest] = key.split('.');
+    const comparison = AS_STRICT[key] ?? AS_STRICT[[section, '*', ...rest].join('.')];
     if (was === now || comparison?.(before, after, name)) return [];
-    const effect = comparison === undefined || section === 'checks' ? 'may lower' : 'lowers';
+    const effect =
+      comparison === undefined || ['checks', 'pathRules', 'pipelines', 'roles'].includes(section)
+        ? 'may lower'
+        : 'lowers';
     const message = `${quote(key)} goes from ${quote(was)} to ${quote(now)}, which ${effect} the bar for later changes.`;
     return [
       problemAt(POLICY_PATH, { rule: 'policy-weakened', message, line: lineOf(text, section, name), content: now }),

@@ -3,6 +3,7 @@ import type { Change } from '../change.js';
 import { readCode } from './code/read.js';
 import { readScene, type Scene } from './edits.js';
 import { readPolicyEdit } from './policy.js';
+import { readPromptEdits } from './prompt-files.js';
 import { findCommittedReports } from './reports.js';
 import { readScripts } from './scripts/read.js';
 import { findSecrets, withoutSecrets } from './secrets.js';
@@ -18,6 +19,7 @@ const READERS: ((scene: Scene) => Problem[] | Promise<Problem[]>)[] = [
   findCommittedReports,
   readWorkflows,
   readPolicyEdit,
+  readPromptEdits,
 ];
 
 export async function findProblems(change: Change): Promise<Problem[]> {
