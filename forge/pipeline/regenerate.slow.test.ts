@@ -176,15 +176,18 @@ regenerate:
 }, 300_000);
 
 describe('what run_tests is given', () => {
-  async function given(settings: string, files: Record<string, string>) {
-    const dir = project('', { 'scripts/golden.js': generator(3) });
+  async function given(
+    settings: string,
+    files: Record<string, string>,
+    dir = project('', { 'scripts/golden.js': generator(3) }),
+  ) {
     const [repo, policy, tip] = [await Repository.open(dir), parsePolicy(settings), git(dir, 'rev-parse', 'main')];
     const context = {
       repo,
       policy,
       baseTip: tip,
       branch: { tip, pipeline: UNRECORDED_PIPELINE, header: { run: { name: RUN } } },
-      bench: new TestBench(repo, { runner: hostRunner(BARE_ENV), onEvent: () => {} }),
+      bench: new TestBench(repo, { runner: hostRunner(BARE_ENV), onEvent: () => {} }, dir),
       setup: { settings: policy.test },
       classify: pathClassifier(policy),
       request: {},
@@ -210,12 +213,24 @@ describe('what run_tests is given', () => {
     });
   });
 
+  test("a command that installs starts without the install that was borrowed from the user's folder", async () => {
+    const dir = project('', {
+      '.gitignore': 'node_modules\n',
+      'package.json': JSON.stringify({ dependencies: { two: '1.0.0' } }),
+      'node_modules/two/package.json': JSON.stringify({ name: 'two', version: '1.0.0' }),
+    });
+    const settings = `regenerate:
+  - { command: test -e node_modules/two && touch a.lock, paths: [a.lock] }
+  - { command: "test ! -e node_modules/two && npm install --help && touch b.lock", paths: [b.lock] }`;
+    expect((await given(settings, { 'README.md': '' }, dir)).paths).toEqual(['README.md', 'a.lock', 'b.lock']);
+  });
+
   test('holds nothing regenerated when nothing calls for it', async () => {
     expect(await given(GOLDEN, { 'README.md': '' })).toEqual({ paths: ['README.md'], notes: [] });
   });
 
   test.each([
-    [GOLDEN, 'throw new Error("boom");', /would be turned down.*no network.*boom/s],
+    [GOLDEN, `${FIXED_SOURCE}throw new Error('boom');`, /would be turned down.*no network.*boom/s],
     [`${GOLDEN}\npathRules: { deny: [{ paths: [golden], text: Frozen. }] }`, FIXED_SOURCE, /cannot be taken.*Frozen/],
   ])('says why a submit would fail', async (settings, source, note) => {
     expect(await given(settings, { 'src/double.js': source })).toEqual({

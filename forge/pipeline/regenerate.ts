@@ -1,3 +1,5 @@
+import { realpath, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { FileChange } from '../git/history.js';
 import { readBlob, readFiles, SUBMODULE_MODE } from '../git/trees.js';
 import type { Role } from '../model/roles.js';
@@ -8,7 +10,7 @@ import type { Regenerator } from '../policy/path-settings.js';
 import { isOutputOf, isTriggered, whyNotRegenerated } from '../policy/regenerated.js';
 import { redactValues } from '../sandbox/secrets.js';
 import { INSTALL_ENV } from '../testrun/dependencies/managers.js';
-import { readProject } from '../testrun/project.js';
+import { type Project, readProject } from '../testrun/project.js';
 import { compile } from '../testrun/scripts/compile.js';
 import { execute } from '../testrun/scripts/execute.js';
 import type { StageContext } from './context.js';
@@ -65,10 +67,14 @@ async function runOn(
   const { repo, baseTip, policy, bench } = context;
   const { checkout, install } = desk.prepared;
   const toolkit = install.toolkits?.['.'];
+  // The base's package scripts, since a role may have been given package.json.
+  const project = await readProject(await readFiles(repo, baseTip));
+  const program = await compile(regenerator.command, project, 'installing');
+  const installs = program.display !== (await compile(regenerator.command, project)).display;
+  if (installs && install.readable.length > 0) await removeBorrowedInstall(project, checkout.dir);
   await desk.keepOnly(draft.writes);
   const { exitCode, timedOut, output } = await execute(
-    // With the base's package scripts, since a role may have been given package.json.
-    await compile(regenerator.command, await readProject(await readFiles(repo, baseTip))),
+    program,
     {
       purpose: 'regenerate',
       checkout,
@@ -85,6 +91,14 @@ async function runOn(
     `\`${regenerator.command}\`, which regenerates ${regenerator.paths.join(', ')}, ${timedOut ? 'ran out of time' : 'failed'} on your files` +
       `${regenerator.network ? '' : ' (it has no network)'}. Mend the cause, or submit \`blocked\` if it is not yours:\n${lastLines(output)}`,
   );
+}
+
+/** A package manager would write through its links into the user's own install, or record them in the lockfile. */
+async function removeBorrowedInstall({ packages }: Project, root: string): Promise<void> {
+  for (const folder of packages.map(({ dir }) => join(root, dir))) {
+    if ((await realpath(folder).catch(() => undefined)) === folder)
+      await rm(join(folder, 'node_modules'), { recursive: true, force: true });
+  }
 }
 
 async function refuseOutput(context: StageContext, role: Role, change: FileChange): Promise<string | undefined> {

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { packageFile } from '../model/assets.js';
 import { describeError } from '../model/errors.js';
 import { parsePolicy } from './load.js';
 import { DEFAULT_POLICY } from './schema.js';
@@ -86,4 +88,10 @@ test('the keys that steer runs read the same in any letter case', () => {
   ].join('\n');
   const shouted = text.replace(/\w+:|replace/g, (key) => (key === 'hotfix:' ? key : key.toUpperCase()));
   expect(parsePolicy(shouted)).toEqual(parsePolicy(text));
+});
+
+test("every example on the policy's page is valid", () => {
+  const examples = [...readFileSync(packageFile('docs/policy.md'), 'utf8').matchAll(/```yaml\n(.*?)```/gs)];
+  expect(examples.length).toBeGreaterThan(1);
+  for (const [, text] of examples) expect(parsePolicy(text)).not.toEqual(DEFAULT_POLICY);
 });

@@ -22,11 +22,12 @@ interface Compiled {
 
 /**
  * - `plain`: as written.
+ * - `installing`: the same, and `npm install` and its like are run, which the others leave to the install step.
  * - `reporting`: each known test runner is made to write a report.
  * - `partial`: the same, for a tree that nobody wrote, where only the reports matter. Linters are left out, and
  *   neither a failing test, a coverage floor nor a type error ends the chain.
  */
-export type Mode = 'plain' | 'reporting' | 'partial';
+export type Mode = 'plain' | 'installing' | 'reporting' | 'partial';
 
 interface State {
   project: Project;
@@ -166,7 +167,8 @@ async function compileCommand(
     [...command.assignments, ...outer.map((word) => word.text), middle, ...command.redirects].join(' ');
 
   const resolution: Resolution | undefined =
-    resolveManagerCall(words, place.dir, state.project) ?? resolveTaskCall(words, place.dir, state.project);
+    resolveManagerCall(words, place.dir, state.project, state.mode === 'installing') ??
+    resolveTaskCall(words, place.dir, state.project);
   if (resolution?.kind === 'opaque') {
     state.opaque = true;
     return undefined;
@@ -188,7 +190,7 @@ async function compileCommand(
     return { run: wrapped, display: line(shown, outer) };
   }
 
-  if (state.mode === 'plain') return undefined;
+  if (state.mode === 'plain' || state.mode === 'installing') return undefined;
   const display = line(joinWords(words));
   const step = state.mode === 'partial' ? kindOfStep(words) : undefined;
   if (step !== undefined) return { run: step === 'check' ? 'true' : goOn(display), display };

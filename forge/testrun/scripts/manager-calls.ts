@@ -27,6 +27,7 @@ export function resolveManagerCall(
   words: readonly Word[],
   dir: string | undefined,
   project: Project,
+  mayInstall: boolean = false,
 ): Resolution | undefined {
   const request = parseRequest(words);
   if (request === undefined) return undefined;
@@ -40,7 +41,7 @@ export function resolveManagerCall(
     const installs = verb !== undefined || (manager === 'yarn' && !switches.some((flag) => /^--?[vh]/.test(flag)));
     // The install step has done this, and doing it again could write through the links of a reused install.
     const repeats = installs && current.dir === '.' && rest.every((word) => word.value.startsWith('-'));
-    return repeats ? shellCall('true') : undefined;
+    return repeats && !mayInstall ? shellCall('true') : undefined;
   }
   if (verb.value === 'exec' || (verb.value === 'x' && manager === 'npm')) return resolveExec(request, rest);
   if (verb.value === 'workspaces') return OPAQUE;
