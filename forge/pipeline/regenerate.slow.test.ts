@@ -225,6 +225,21 @@ describe('what run_tests is given', () => {
     expect((await given(settings, { 'README.md': '' }, dir)).paths).toEqual(['README.md', 'a.lock', 'b.lock']);
   });
 
+  test("leaves out a gained manifest whose edit reaches the runner's settings", async () => {
+    const files = {
+      'package.json': JSON.stringify({ jest: { moduleNameMapper: { helper: './src/mine.js' } } }),
+      'pyproject.toml': '[tool.pytest.ini_options]\naddopts = "-p mine"\n',
+      'api/pyproject.toml': '[project]\ndependencies = ["two"]\n',
+    };
+    expect(await given("roles: { implementer: { scope: { add: ['**'] } } }", files)).toEqual({
+      paths: ['api/pyproject.toml'],
+      notes: [
+        expect.stringContaining("package.json holds the test runner's settings"),
+        expect.stringContaining("pyproject.toml holds the test runner's settings"),
+      ],
+    });
+  });
+
   test('holds nothing regenerated when nothing calls for it', async () => {
     expect(await given(GOLDEN, { 'README.md': '' })).toEqual({ paths: ['README.md'], notes: [] });
   });

@@ -1,5 +1,6 @@
+import { editsRunnerPart } from '../facts/old-tests/runner-config.js';
 import type { FileChange } from '../git/history.js';
-import { SUBMODULE_MODE } from '../git/trees.js';
+import { readBlob, readFileAt, SUBMODULE_MODE } from '../git/trees.js';
 import { describeWrites } from '../git/writes.js';
 import type { Role } from '../model/roles.js';
 import { HELD_OUT_FILE, runFile } from '../model/run-folder.js';
@@ -34,15 +35,32 @@ export async function sortByScope(
   changes: readonly FileChange[],
 ): Promise<{ allowed: FileChange[]; refusals: string[] }> {
   const byHand = changes.filter(({ path }) => regeneratorOf(context.policy, path) === undefined);
-  const verdicts = (await describeWrites(context.repo, context.branch.tip, byHand)).map((change) => ({
-    change,
-    refusal:
-      change.mode === SUBMODULE_MODE
-        ? `${change.path} is a submodule, which no role may change`
-        : refuseWrite(context, role, change),
-  }));
+  const verdicts = await Promise.all(
+    (await describeWrites(context.repo, context.branch.tip, byHand)).map(async (change) => ({
+      change,
+      refusal:
+        change.mode === SUBMODULE_MODE
+          ? `${change.path} is a submodule, which no role may change`
+          : (refuseWrite(context, role, change) ?? (await whyRunnerChanged(context, role, change))),
+    })),
+  );
   return {
     allowed: verdicts.flatMap(({ change, refusal }) => (refusal === undefined ? [change] : [])),
     refusals: verdicts.flatMap(({ refusal }) => refusal ?? []),
   };
+}
+
+/** A manifest that the implementer has gained could otherwise map a red test's helper to a file of its own. */
+async function whyRunnerChanged(
+  { repo, branch, classify }: StageContext,
+  role: Role,
+  { path, status, mode, objectId }: FileChange,
+): Promise<string | undefined> {
+  if (role !== 'implementer' || classify(path) !== 'harness') return undefined;
+  if (status !== 'deleted' && !mode.startsWith('100')) return `${path} is part of the harness, and may not be a link`;
+  const old = (await readFileAt(repo, branch.tip, path)) ?? '';
+  const now = status === 'deleted' ? '{}' : (await readBlob(repo, objectId)).toString();
+  return editsRunnerPart(path, old, now)
+    ? `${path} holds the test runner's settings, and the implementer role may change only the rest of it`
+    : undefined;
 }

@@ -35,11 +35,24 @@ export async function readOldConfig({ change, harness, source }: Sides): Promise
     } else if (part === undefined) {
       if (/\btest\b/.test(old + now)) config.reverted.push(path);
     } else {
-      const [was, is] = [old, now].map((text) => (text.match(part) ?? []).map((each) => each.trim()).join('\n'));
+      const [was, is] = [old, now].map((text) => partOf(text, part));
       if (was !== is) config.written[path] = `${now.replace(part, '')}\n${was}\n`;
     }
   }
   return config;
+}
+
+/** Whether an edit to a file that holds other settings too may reach the runner's. */
+export function editsRunnerPart(path: string, old: string, now: string): boolean {
+  const name = posix.basename(path);
+  if (name === 'package.json') return withOldKeys(old, now) !== undefined;
+  const part = SHARED.find(([pattern]) => pattern.test(name))?.[1];
+  if (part !== undefined) return partOf(old, part) !== partOf(now, part);
+  return name.startsWith('vite.config.') && /\btest\b/.test(old + now);
+}
+
+function partOf(text: string, part: RegExp): string {
+  return (text.match(part) ?? []).map((each) => each.trim()).join('\n');
 }
 
 function withOldKeys(oldText: string, text: string): string | undefined {
