@@ -2,7 +2,7 @@ import { clip } from '../forge/model/words.js';
 import { redactDeep } from '../forge/pipeline/redact-deep.js';
 import type { RunResult } from '../forge/pipeline/types.js';
 import { verdictMarkdown } from '../forge/report/markdown.js';
-import { HEADLINES, nextStep } from './outcomes.js';
+import { headlineOf, nextStep } from './outcomes.js';
 import { inertTitle, quote } from './text.js';
 
 const BODY_LIMIT = 65_536;
@@ -22,7 +22,7 @@ export function pullText(proposal: Proposal, secrets: readonly string[]): { titl
   const { outcome, reason, verdict } = result;
   const opening = [`Closes #${issue}`];
   if (outcome !== 'ready') {
-    opening.push(`### Not ready to merge: ${HEADLINES[outcome]}`, quote(reason), nextStep(label));
+    opening.push(`### Not ready to merge: ${headlineOf(result)}`, quote(reason), nextStep(label, result.awaits));
   }
   const evidence =
     verdict === undefined

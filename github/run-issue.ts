@@ -51,6 +51,6 @@ export async function runIssue(run: IssueRun): Promise<IssueEnding> {
     ending = { outcome: 'failed', reason: describeError(error) };
   }
 
-  await status.show({ type: 'ended', ...ending, pull: ending.pull?.number }, result);
+  await status.show({ type: 'ended', ...ending, awaits: result?.awaits, pull: ending.pull?.number }, result);
   return { ...ending, reason: redact(ending.reason, secrets) };
 }

@@ -27,6 +27,7 @@ export class StatusComment {
   readonly #comment: MarkedComment;
   readonly #options: StatusOptions;
   readonly #status: Status;
+  #working: Phase = { type: 'working' };
   #timer: NodeJS.Timeout | undefined;
   #writes: Promise<void> = Promise.resolve();
 
@@ -57,7 +58,12 @@ export class StatusComment {
       status.branch = event.branch;
       if (!event.resumed) Object.assign(status, { steps: [], usage: NO_USAGE });
     } else if (event.type === 'stage-started') {
-      status.phase = { type: 'working', stage: event.stage };
+      this.#working = { type: 'working', stage: event.stage };
+      status.phase = this.#working;
+    } else if (event.type === 'decided' && event.until !== undefined) {
+      status.phase = { type: 'paused', until: event.until };
+    } else if (event.type === 'model-step' && status.phase.type === 'paused') {
+      status.phase = this.#working;
     } else if (event.type === 'stage-sealed') {
       const { stage, role, result, commit } = event;
       const subject = clip(redact(event.subject, this.#options.secrets), 100);

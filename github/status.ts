@@ -1,9 +1,17 @@
 import * as z from 'zod';
-import { type Outcome, ROLES, STAGE_RESULTS, STAGES, type Stage, type StageResult } from '../forge/model/roles.js';
+import {
+  type Outcome,
+  ROLES,
+  STAGE_RESULTS,
+  STAGES,
+  type Stage,
+  type StageResult,
+  type Wait,
+} from '../forge/model/roles.js';
 import type { Usage } from '../forge/model/usage.js';
 import { markdownCode, markdownText } from '../forge/report/escape.js';
 import { describeUsage } from '../forge/report/usage.js';
-import { HEADLINES, nextStep } from './outcomes.js';
+import { headlineOf, nextStep } from './outcomes.js';
 import { quote } from './text.js';
 
 const stepSchema = z.object({
@@ -31,8 +39,9 @@ export interface Progress {
 
 export type Phase =
   | { type: 'working'; stage?: Stage | 'baseline' }
+  | { type: 'paused'; until: string }
   | { type: 'interrupted' }
-  | { type: 'ended'; outcome: Outcome; reason: string; pull?: number };
+  | { type: 'ended'; outcome: Outcome; reason: string; awaits?: Wait; pull?: number };
 
 /** Its text must already be redacted. */
 export interface Status extends Progress {
@@ -95,15 +104,16 @@ export function recallProgress(comment: string): Progress | undefined {
 }
 
 function headline(phase: Phase): string {
-  if (phase.type === 'ended') return HEADLINES[phase.outcome];
+  if (phase.type === 'ended') return headlineOf(phase);
+  if (phase.type === 'paused') return `paused by a rate limit until ${phase.until.slice(0, 16).replace('T', ' ')} UTC`;
   if (phase.type === 'interrupted') return 'interrupted';
   return phase.stage === undefined ? 'starting' : ACTIVITIES[phase.stage];
 }
 
 function closingLines(phase: Phase, label: string): string[] {
-  if (phase.type === 'working') return [];
+  if (phase.type === 'working' || phase.type === 'paused') return [];
   if (phase.type === 'interrupted') return ['The run goes on from its last finished stage when Forgegate resumes it.'];
   if (phase.outcome === 'ready') return [`**Next:** Review #${phase.pull}.`];
   const workSoFar = phase.pull === undefined ? [] : [`The work so far is in #${phase.pull}.`];
-  return [...workSoFar, nextStep(label)];
+  return [...workSoFar, nextStep(label, phase.awaits)];
 }

@@ -49,5 +49,5 @@ async function runByNumber(place: Place, task: RunRequest['task'], pipeline: str
     name.startsWith(prefix) ? [name.slice(prefix.length)] : [],
   );
   const name = chooseRunName(task, existing, (await readFiles(repo, baseTip)).paths);
-  return (await RunBranch.takeUp(place, name)) ?? RunBranch.begin(place, name, await choosePipeline(policy, pipeline));
+  return (await RunBranch.takeUp(place, name)) ?? RunBranch.begin(place, name, choosePipeline(policy, pipeline));
 }

@@ -1,4 +1,4 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parse } from 'yaml';
 import { packageFile } from '../model/assets.js';
@@ -8,21 +8,19 @@ import { type Pipeline, pipelineSchema } from './pipelines.js';
 import { POLICY_PATH, type Policy } from './schema.js';
 
 /** The shipped pipelines, and over them the repository's own. */
-async function pipelinesOf(policy: Policy): Promise<Map<string, Pipeline>> {
+export function pipelinesOf(policy: Policy): Map<string, Pipeline> {
   const folder = packageFile('forge/policy/pipelines');
-  const shipped = (await readdir(folder)).map(async (file): Promise<[string, Pipeline]> => {
-    return [basename(file, '.yml'), pipelineSchema.parse(parse(await readFile(join(folder, file), 'utf8')))];
-  });
-  return new Map([...(await Promise.all(shipped)), ...Object.entries(policy.pipelines)]);
+  const shipped = readdirSync(folder).map((file): [string, Pipeline] => [
+    basename(file, '.yml'),
+    pipelineSchema.parse(parse(readFileSync(join(folder, file), 'utf8'))),
+  ]);
+  return new Map([...shipped, ...Object.entries(policy.pipelines)]);
 }
 
 /** The pipeline that a new run follows, with what the policy adds to every pipeline. */
-export async function choosePipeline(
-  policy: Policy,
-  asked: string | undefined,
-): Promise<{ name: string; plan: Pipeline }> {
+export function choosePipeline(policy: Policy, asked: string | undefined): { name: string; plan: Pipeline } {
   const name = asked ?? policy.pipeline.default;
-  const pipelines = await pipelinesOf(policy);
+  const pipelines = pipelinesOf(policy);
   const pipeline = pipelines.get(name);
   if (pipeline === undefined) {
     throw new ForgeError(

@@ -20,7 +20,7 @@ const pipeline = z.strictObject({
   approve: z.array(word(APPROVALS)).default([]),
   /** How often a role may mend work that the controller turned down. */
   repairs: count.min(0).max(10).default(3),
-  /** How often work goes back (for a proven finding, a failed held-out test or a disputed test) before the run stops. */
+  /** How often work goes back for a proven finding, a failed held-out test or a disputed test, each counted apart. */
   reviewRounds: count.min(0).max(5).default(2),
   /** Commands for a stage's files; `{files}` stands for their paths. Detected when left out. */
   format: z.union([command, z.literal(false)]).optional(),

@@ -1,12 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { parse } from 'yaml';
-import { packageFile } from '../../model/assets.js';
 import { BUDGET_UNITS, type BudgetScope } from '../../model/budget.js';
 import { AGENT_ROLES, type AgentRole } from '../../model/roles.js';
+import { pipelinesOf } from '../../policy/choose-pipeline.js';
 import { isFor } from '../../policy/path-rules.js';
 import type { PathRule } from '../../policy/path-settings.js';
-import { type Pipeline, pipelineSchema } from '../../policy/pipelines.js';
+import type { Pipeline } from '../../policy/pipelines.js';
 import type { Policy } from '../../policy/schema.js';
 
 /** Whether a key's new value is at least as strict. `name` is what `*` stands for in the key. */
@@ -54,10 +51,8 @@ export const RUNS_AS_STRICT: Record<string, Comparison> = {
   'pathRules.suggest': ({ pathRules: before }, { pathRules: after }) => saysNothingNew(after.suggest, before.suggest),
 };
 
-function pipelineNamed({ pipelines }: Policy, name: string): Pipeline | undefined {
-  if (Object.hasOwn(pipelines, name)) return pipelines[name];
-  const file = join(packageFile('forge/policy/pipelines'), `${name}.yml`);
-  return existsSync(file) ? pipelineSchema.parse(parse(readFileSync(file, 'utf8'))) : undefined;
+function pipelineNamed(policy: Policy, name: string): Pipeline | undefined {
+  return pipelinesOf(policy).get(name);
 }
 
 function provesAsMuch(now: Pipeline | undefined, was: Pipeline | undefined): boolean {
