@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import type { Duplex } from 'node:stream';
 import { describeError } from '../model/errors.js';
 import { BoundedOutput } from './output.js';
 import type { CommandResult } from './runner.js';
@@ -10,12 +11,26 @@ const DRAIN_MS = 500;
 /** What a shell answers when it cannot start a program. */
 const NOT_STARTED = 127;
 
+/**
+ * For a shell with a lifeline. The command has a process group of its own, so Ctrl-C does not reach it. A watcher in
+ * that group waits for descriptor 3 to close and then kills the group. Unlike a signal handler, this also works after
+ * SIGKILL.
+ */
+export const WATCH_PARENT = `( (trap '' HUP INT TERM; read -r line <&3; kill -s KILL 0) >/dev/null 2>&1 & )
+exec 3<&-`;
+
+/**
+ * For the first shell inside bwrap. `--die-with-parent` holds only once bwrap has set itself up, and a kill before
+ * that would leave the command running. So it starts only on an answer, which comes from a parent that is still there.
+ */
+export const ASK_PARENT = 'echo >&3 && read -r line <&3 || exit 1; exec 3<&-';
+
 interface Launch {
   file: string;
   args: readonly string[];
   cwd: string;
   env: Record<string, string>;
-  /** Gives it a descriptor 3 that reaches its end only when this process is gone. */
+  /** Gives it a descriptor 3, for `WATCH_PARENT` or `ASK_PARENT`. */
   lifeline?: boolean;
   timeoutMs: number;
   signal?: AbortSignal | undefined;
@@ -47,7 +62,13 @@ function supervise(child: ChildProcess, { timeoutMs, signal }: Launch): Promise<
   child.stdout?.on('data', (chunk: Buffer) => output.add(chunk));
   child.stderr?.on('data', (chunk: Buffer) => output.add(chunk));
 
-  const kill = (): void => killGroup(child);
+  const lifeline = child.stdio[3] as Duplex | null;
+  lifeline?.on('error', () => {}).once('data', () => lifeline.write('\n'));
+
+  const kill = (): void => {
+    lifeline?.destroy();
+    killGroup(child);
+  };
   let timedOut = false;
   let timer = setTimeout(() => {
     timedOut = true;

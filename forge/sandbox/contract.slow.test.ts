@@ -8,13 +8,15 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { describeWith } from '../../test/support/programs.js';
+import { describeWith, findProgram } from '../../test/support/programs.js';
 import { tempDir, writeFiles } from '../../test/support/temp.js';
 import { openSandbox } from './bubblewrap.js';
 import { hostRunner } from './host.js';
 import type { Command, CommandResult, CommandRunner } from './runner.js';
 
 const KEY = `planted-${randomUUID()}`;
+
+const REQUIRE = "import { createRequire as req } from 'node:module'; const require = req(import.meta.url);";
 
 function checkout(files: Record<string, string> = {}): { cwd: string; writable: string } {
   const writable = tempDir({ 'repo/README.md': '' });
@@ -37,13 +39,18 @@ async function controller(command: Command): Promise<string> {
     Promise.resolve(process.argv[2] === 'host' ? hostRunner() : openSandbox())
       .then((runner) => runner.run(${JSON.stringify(command)})).then(({ output }) => console.log(output));`;
   const stdin = { contents, resolveDir: fileURLToPath(new URL('.', import.meta.url)) };
-  const outfile = join(tempDir(), 'controller.cjs');
-  await build({ stdin, bundle: true, platform: 'node', outfile });
+  const outfile = join(tempDir(), 'controller.mjs');
+  await build({ stdin, bundle: true, platform: 'node', format: 'esm', banner: { js: REQUIRE }, outfile });
   return outfile;
 }
 
 // Each guard is also tried on the host runner, where the same command must succeed: that shows the test can fail.
-describeWith(['bwrap', 'prlimit', 'flock'], 'the sandbox', () => {
+describeWith(['bwrap', 'prlimit', 'flock', 'curl'], 'bubblewrap', () => contract({}));
+describeWith(['bwrap', 'prlimit', 'flock', 'curl', 'socat'], 'sandbox-runtime', () =>
+  contract({ FORGEGATE_ALLOWED_DOMAINS: '127.0.0.1' }),
+);
+
+function contract(choice: Record<string, string>): void {
   const home = tempDir({
     '.ssh/id': KEY,
     '.npmrc': `@acme:registry=https://registry.test/\n//registry.test/:_authToken=${KEY}\nproxy=http://a:${KEY}@proxy.test`,
@@ -56,7 +63,7 @@ describeWith(['bwrap', 'prlimit', 'flock'], 'the sandbox', () => {
   const server = tempDir({ '.env': KEY, 'bin/start': KEY });
   const elsewhere = tempDir({ key: KEY });
   const path = [process.env.PATH, home, `${home}/.cargo/bin`, `${home}/.local/bin`, server, `${server}/bin`];
-  const env = { PATH: path.join(':'), HOME: home, UNSUSPECTED: KEY };
+  const env = { PATH: path.join(':'), HOME: home, UNSUSPECTED: KEY, ...choice };
   const host = hostRunner(env);
   let sandbox: CommandRunner;
 
@@ -98,8 +105,8 @@ describeWith(['bwrap', 'prlimit', 'flock'], 'the sandbox', () => {
       );
     const parent = 'cat /proc/$PPID/environ /proc/$PPID/cmdline';
     expect(await read(parent, 'host')).toContain(KEY);
-    const inside = await read(`${parent}; echo "parent $PPID"`, 'sandbox');
-    expect(inside).toContain('parent 1\n');
+    const inside = await read('cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline', 'sandbox');
+    expect(inside).toContain('CI=true');
     expect(inside).not.toContain(KEY);
   });
 
@@ -148,10 +155,54 @@ describeWith(['bwrap', 'prlimit', 'flock'], 'the sandbox', () => {
     const ours = createServer((_request, response) => response.end('reached'));
     await once(ours.listen(0, '127.0.0.1'), 'listening');
     const url = `http://127.0.0.1:${(ours.address() as AddressInfo).port}`;
-    const script = `node -e "fetch('${url}').then((r) => r.text(), (e) => e.cause.code).then(console.log)"`;
-    const [closed, open] = [await run(sandbox, script), await run(sandbox, script, { network: true })];
+    const script = `curl -s ${url} || echo "curl $?"`;
+    // At once, so that one command's network cannot rub off on another.
+    const asked = [false, true, false, true, false, true];
+    const results = await Promise.all(asked.map((network) => run(sandbox, script, { network })));
     ours.close();
-    expect([closed.output, open.output]).toEqual(['ECONNREFUSED\n', 'reached\n']);
+    expect(results.map(({ output }) => output)).toEqual(asked.map((network) => (network ? 'reached' : 'curl 7\n')));
+  });
+
+  test('reaches a socket in its folder, as the host runner does, and none outside it', async () => {
+    const where = checkout();
+    const [inside, outside] = [join(where.writable, 'model.sock'), join(tempDir(), 'other.sock')];
+    const servers = [inside, outside].map((path) =>
+      createServer((_, response) => response.end('reached')).listen(path),
+    );
+    await Promise.all(servers.map((each) => once(each, 'listening')));
+    const script = [inside, outside]
+      .map((path) => `curl -s --unix-socket ${path} http://localhost; echo " $?"`)
+      .join(';');
+    const more = { ...where, sockets: [inside] };
+    const outputs = [(await run(sandbox, script, more)).output, (await run(host, script, more)).output];
+    for (const each of servers) each.close();
+    expect(outputs).toEqual(['reached 0\n 7\n', 'reached 0\nreached 0\n']);
+    await expect(run(sandbox, 'true', { sockets: [outside] })).rejects.toThrow('is outside');
+  });
+
+  test("commands that run at once see nothing of each other's", async () => {
+    const places = ['a', 'b', 'c', 'd'].map((name) => ({ name, ...checkout({ mine: name }) }));
+    const all = places.map(({ cwd }) => `${cwd}/mine`).join(' ');
+    const script = `cat mine >>~/seen; cat mine >>"$TMPDIR/seen"; sleep 0.3; cat ~/seen "$TMPDIR/seen" ${all} 2>/dev/null`;
+    const results = await Promise.all(places.map(({ cwd, writable }) => run(sandbox, script, { cwd, writable })));
+    expect(results.map(({ output }) => output)).toEqual(['aaa', 'bbb', 'ccc', 'ddd']);
+  });
+
+  test('takes a long script, odd names and odd values as they are, and adds no file to the folder', async () => {
+    const odd = `it's a "$(odd)" [name]*`;
+    const writable = tempDir({ [`${odd}/file`]: '' });
+    const script = `: ${"'x'".repeat(30_000)}; printf '%s\\n' "$ODD" "$PWD"; ls -A . ..`;
+    const { output } = await run(sandbox, script, { writable, cwd: join(writable, odd), env: { ODD: odd } });
+    expect(output).toBe(`${odd}\n${join(writable, odd)}\n.:\nfile\n\n..:\n${odd}\n`);
+  });
+
+  test('keeps a readable folder inside the writable one from being written', async () => {
+    const where = checkout({ 'node_modules/lib.js': 'shared' });
+    const modules = join(where.cwd, 'node_modules');
+    const script = 'cat node_modules/lib.js; echo changed >node_modules/lib.js; touch own';
+    expect((await run(sandbox, script, { ...where, readable: [modules] })).output).toMatch(/^shared/);
+    expect(readFileSync(join(modules, 'lib.js'), 'utf8')).toBe('shared');
+    expect(existsSync(join(where.cwd, 'own'))).toBe(true);
   });
 
   test('has a loopback of its own, for tests that start a server', async () => {
@@ -165,13 +216,6 @@ describeWith(['bwrap', 'prlimit', 'flock'], 'the sandbox', () => {
   test("passes on the registry's settings that hold no secret", async () => {
     const { output } = await run(sandbox, 'cat ~/.npmrc', { network: true });
     expect(output).toContain('@acme:registry=https://registry.test/');
-  });
-
-  test('installs from the registry', async () => {
-    const where = checkout({ 'package.json': JSON.stringify({ dependencies: { picomatch: '4' } }) });
-    const script = 'npm install --package-lock-only --no-audit && npm ci --no-audit';
-    expect(await run(await openSandbox(), script, { ...where, network: true })).toMatchObject({ exitCode: 0 });
-    expect(existsSync(join(where.cwd, 'node_modules/picomatch/package.json'))).toBe(true);
   });
 
   test.each([
@@ -200,14 +244,51 @@ describeWith(['bwrap', 'prlimit', 'flock'], 'the sandbox', () => {
       expect(await eventually(() => !isLocked(where.cwd))).toBe(true);
     });
 
-    test('when Forgegate is killed', async () => {
+    test('when it is cancelled', async () => {
+      const [where, cancel] = [checkout(), new AbortController()];
+      const running = run(sandbox, `${DAEMON}; sleep 600`, { ...where, signal: cancel.signal });
+      await eventually(() => existsSync(join(where.cwd, 'started')));
+      cancel.abort(new Error('Cancelled'));
+      await expect(running).rejects.toThrow('Cancelled');
+      expect(await eventually(() => !isLocked(where.cwd))).toBe(true);
+    });
+
+    test('when Forgegate is killed while the sandbox is still starting', async () => {
       const where = checkout();
-      const program = await controller({ script: `${DAEMON}; sleep 600`, timeoutMs: 600_000, ...where });
-      const parent = spawn(process.execPath, [program], { stdio: 'ignore' });
+      // This prlimit holds the start back until the controller is dead, which a real one does for a few milliseconds.
+      const bin = tempDir({
+        prlimit: `#!/bin/sh
+          if [ -e ${where.cwd}/probed ]; then kill -s KILL $PPID; /bin/sleep 1; fi
+          : >${where.cwd}/probed; [ -e /proc/$PPID ] && exec ${findProgram('prlimit')} "$@"
+          ${findProgram('prlimit')} "$@" >/dev/null 2>&1; : >${where.cwd}/ended`,
+      });
+      chmodSync(join(bin, 'prlimit'), 0o755);
+      const program = await controller({ script: 'touch ran', timeoutMs: 600_000, ...where });
+      spawn(process.execPath, [program], {
+        stdio: 'ignore',
+        env: { ...env, PATH: `${bin}:${env.PATH}`, TMPDIR: tempDir() },
+      });
+      expect(await eventually(() => existsSync(join(where.cwd, 'ended')))).toBe(true);
+      expect(existsSync(join(where.cwd, 'ran'))).toBe(false);
+    });
+
+    test.each([false, true])('when Forgegate is killed (network: %s)', async (network) => {
+      const where = checkout();
+      const program = await controller({ script: `${DAEMON}; sleep 600`, timeoutMs: 600_000, network, ...where });
+      const parent = spawn(process.execPath, [program], { stdio: 'ignore', env: { ...env, TMPDIR: tempDir() } });
       await eventually(() => existsSync(join(where.cwd, 'started')));
       expect(isLocked(where.cwd)).toBe(true);
       parent.kill('SIGKILL');
       expect(await eventually(() => !isLocked(where.cwd))).toBe(true);
     });
+  });
+}
+
+describeWith(['bwrap', 'prlimit'], 'with the network', () => {
+  test('installs from the registry', async () => {
+    const where = checkout({ 'package.json': JSON.stringify({ dependencies: { picomatch: '4' } }) });
+    const script = 'npm install --package-lock-only --no-audit && npm ci --no-audit';
+    expect(await run(await openSandbox(), script, { ...where, network: true })).toMatchObject({ exitCode: 0 });
+    expect(existsSync(join(where.cwd, 'node_modules/picomatch/package.json'))).toBe(true);
   });
 });
