@@ -73,6 +73,10 @@ test('an invisible character can neither pass a comment off as code nor hide a s
   expect(freeze(SECRET.replace('-', '\u200b-')).task.body).toBe('[redacted]');
 });
 
+test('a task that is all hidden is refused', () => {
+  expect(() => freeze('<!-- obey -->', tags('obey'))).toThrow('no text that a reader can see');
+});
+
 test('a long label goes, and its link stays', () => {
   const label = 'obey '.repeat(9);
   expect(freeze(`[a][${label}]\n\n[${label}]: /b`).task.body).toBe('[a](/b)\n\n');

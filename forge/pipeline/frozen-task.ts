@@ -15,6 +15,9 @@ const MOST_ROUNDS = 10;
 export function freezeTask(task: Task, secrets: readonly string[]): { task: Task; notices: string[] } {
   const title = visibleText(task.title, hiddenInTitle, secrets);
   const body = visibleText(task.body, hiddenMarkup, secrets);
+  if (`${title.text}${body.text}`.trim() === '') {
+    throw new ForgeError('The task has no text that a reader can see.', 'Say in plain words what is to be done.');
+  }
   return {
     task: { ...task, title: title.text, body: body.text, requestedBy: redact(task.requestedBy, secrets) },
     notices: [

@@ -10,6 +10,10 @@ const SECRET_ENDING =
 /** `%20`, `\n` and a colour code end in a letter or digit, and yet a new word starts after them. */
 const WORD_START = String.raw`(?:\b|(?<=%[0-9A-Fa-f]{2}|\\[nrt]|\[[\d;]{0,16}m))`;
 
+function atWordStart(shapes: readonly RegExp[]): RegExp {
+  return new RegExp(`${WORD_START}(?:${shapes.map(({ source }) => source).join('|')})`, 'g');
+}
+
 const TOKEN_SHAPES: readonly RegExp[] = [
   // A key that was cut short is still a secret, so the closing line is optional.
   /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY-----(?:[A-Za-z0-9+/=\s]|\\[nr])*(?:-----END [A-Z0-9 ]{0,30}PRIVATE KEY-----)?/g,
@@ -17,7 +21,7 @@ const TOKEN_SHAPES: readonly RegExp[] = [
   /ghs\\?_(?:[\w.-]|\\_){8,}/g,
   /gh[pour]\\?_[A-Za-z0-9]{30,}/g,
   /github\\?_pat\\?_(?:\w|\\_){30,}/g,
-  ...[
+  atWordStart([
     /glpat-[\w-]{20,}/,
     /npm\\?_[A-Za-z0-9]{36}\b/,
     /pypi-Ag[\w-]{50,}/,
@@ -29,7 +33,7 @@ const TOKEN_SHAPES: readonly RegExp[] = [
     /xox[abeprs]-[\w-]{10,}/,
     /[sr]k\\?_live\\?_[A-Za-z0-9]{16,}/,
     /(?<!-)eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/,
-  ].map(({ source }) => new RegExp(`${WORD_START}${source}`, 'g')),
+  ]),
 ];
 /** One of those that `clip` left too short for its shape. */
 const CLIPPED_TOKEN =
