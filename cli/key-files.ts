@@ -45,3 +45,12 @@ export async function signingKeys(env: NodeJS.ProcessEnv): Promise<Keyring> {
   }
   throw new ForgeError(`${path} is not an Ed25519 private key.`, 'Restore it, or move it away to get a new one.');
 }
+
+/** What the key files hold, for a run's list of secrets: without the sandbox its commands can read them. */
+export async function keyFileSecrets(env: NodeJS.ProcessEnv): Promise<string[]> {
+  const texts = ['operator-secret', 'personal-key.pem'].map((name) =>
+    readFile(keyFile(env, name), 'utf8').catch(() => ''),
+  );
+  // Every Ed25519 key file begins with the same bytes, so only the end of a line is secret.
+  return (await Promise.all(texts)).flatMap((text) => text.match(/[\w+/=]{40}$/gm) ?? []);
+}

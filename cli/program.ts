@@ -21,15 +21,18 @@ export async function runCli(args: readonly string[], terminal: Terminal): Promi
   } catch (thrown) {
     if (terminal.signal.aborted) return undefined;
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return 0;
-    const error =
+    const { redact, secretValues } = await import('../forge/sandbox/secrets.js');
+    const shown = (text: string): string => redact(text, secretValues(terminal.env));
+    const { message, fix } =
       thrown instanceof CommanderError
         ? { message: thrown.message, fix: 'See `forgegate --help`.' }
         : asForgeError(thrown);
+    const error = { message: shown(message), fix: shown(fix) };
     if (args[0] === 'check' && args.includes('--json'))
       printJson(terminal, errorVerdict(error, args.includes('--strict')));
     if (!(thrown instanceof CommanderError))
       terminal.err(`forgegate: ${plainText(error.message).trimEnd()}\n${plainText(error.fix)}\n`);
-    if (terminal.env.FORGEGATE_DEBUG && thrown instanceof Error) terminal.err(`${thrown.stack}\n`);
+    if (terminal.env.FORGEGATE_DEBUG && thrown instanceof Error) terminal.err(shown(`${thrown.stack}\n`));
     return EXIT_CODES.error;
   }
 }

@@ -6,7 +6,7 @@ import { openSandbox } from '../forge/sandbox/bubblewrap.js';
 import { hostRunner } from '../forge/sandbox/host.js';
 import { secretValues } from '../forge/sandbox/secrets.js';
 import type { Checkout } from './checkout.js';
-import { signingKeys } from './key-files.js';
+import { keyFileSecrets, signingKeys } from './key-files.js';
 import { type RunFlags, rememberFlags } from './run-flags.js';
 import type { Terminal } from './terminal.js';
 
@@ -24,7 +24,7 @@ export async function homeOf({ dir }: Checkout, flags: Flags, { env, signal }: T
     baseBranch: flags.base,
     repository: LOCAL_REPOSITORY,
     keyring: await signingKeys(flags.personal ? { ...env, FORGEGATE_SECRET: undefined } : env),
-    secrets: secretValues(env),
+    secrets: [...secretValues(env), ...(await keyFileSecrets(env))],
     signal,
   };
 }

@@ -1,6 +1,7 @@
 import { describeError } from '../forge/model/errors.js';
 import type { RunEvent } from '../forge/model/events.js';
 import type { Outcome } from '../forge/model/roles.js';
+import { freezeTask } from '../forge/pipeline/frozen-task.js';
 import type { RunRequest, RunResult, Task } from '../forge/pipeline/types.js';
 import { redact } from '../forge/sandbox/secrets.js';
 import type { RepositoryClient } from './client.js';
@@ -41,7 +42,8 @@ export async function runIssue(run: IssueRun): Promise<IssueEnding> {
   let ending: IssueEnding;
   try {
     result = await run.pipeline({ ...request, onEvent, waivers: (branch) => readBranchWaivers(client, branch) });
-    const pull = await publishRun(client, { issue: task.issue, title: task.title, label, baseBranch, result }, secrets);
+    const { title } = freezeTask(task, secrets).task;
+    const pull = await publishRun(client, { issue: task.issue, title, label, baseBranch, result }, secrets);
     ending = { outcome: result.outcome, reason: result.reason, pull };
   } catch (error) {
     if (request.signal?.aborted) {

@@ -17,6 +17,7 @@ import type { Pipeline } from '../policy/pipelines.js';
 import type { Policy } from '../policy/schema.js';
 import { commitMessage } from './commit-message.js';
 import { reviewsSoFar } from './next.js';
+import { redactDeep } from './redact-deep.js';
 import type { RunHome } from './types.js';
 
 const ADDED_TO = 'someone added commits to it, and those are never overwritten.';
@@ -98,9 +99,11 @@ export class RunBranch {
   }
 
   /** Commits and pushes one step. `tree` is its result. */
-  async seal(step: Step, tree: string, summary: string): Promise<{ commit: string; subject: string }> {
+  async seal(seen: Step, tree: string, summary: string): Promise<{ commit: string; subject: string }> {
     const { repo, home, policy } = this.#place;
     const history = this.#history;
+    // Titles of tests and findings come from code that a role wrote.
+    const step = redactDeep(seen, home.secrets ?? []);
     home.signal?.throwIfAborted();
     if (history.closed !== undefined) throw unresumable(this.name, history.closed);
     const message = commitMessage(step, summary, {

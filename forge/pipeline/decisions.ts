@@ -64,7 +64,10 @@ async function decide(request: DecisionRequest, choose: (next: Next, reason: str
   if (request.reason.length > LONGEST_REASON)
     throw new ForgeError(`That text is longer than ${grouped(LONGEST_REASON)} characters.`, 'Shorten it.');
   // It reaches the roles just as the issue's text does.
-  const { task } = freezeTask({ title: '', body: request.reason, requestedBy: request.by }, request.secrets ?? []);
+  const { task } = freezeTask(
+    { title: request.branch, body: request.reason, requestedBy: request.by },
+    request.secrets ?? [],
+  );
   const [by, reason] = [task.requestedBy, task.body.trim()];
   const repo = await Repository.create();
   try {

@@ -67,7 +67,7 @@ function whyNotThatStatus({ branch }: StageContext, stage: AgentStage, status: W
 async function leakedSecrets({ repo, request }: StageContext, draft: Draft): Promise<string[]> {
   const leaks: string[] = [];
   for (const { path, objectId } of draft.writes.filter(({ status }) => status !== 'deleted')) {
-    const text = (await readBlob(repo, objectId)).toString();
+    const text = `${path}\n${await readBlob(repo, objectId)}`;
     if (redactValues(text, request.secrets ?? []) !== text)
       leaks.push(`${path} holds one of the operator's secrets. Remove it.`);
   }

@@ -8,6 +8,7 @@ import { markdownCode, markdownText } from '../report/escape.js';
 import { findingsOf } from '../report/headline.js';
 import type { RunBasis, StageContext } from './context.js';
 import { reveal } from './held-out/verifier.js';
+import { redactDeep } from './redact-deep.js';
 import { sealStage } from './steps.js';
 import { withOwnRecord } from './tidy.js';
 
@@ -30,12 +31,12 @@ export async function checkTip(
 
 /** The held-out tests have passed by now, so they join the other tests whatever the gates say. */
 export async function runVerify(context: StageContext): Promise<Verdict> {
-  const { repo, branch, emit } = context;
+  const { repo, branch, request, emit } = context;
   emit({ type: 'stage-started', stage: 'verify', role: 'verifier' });
   const revealed = await reveal(context);
   const verdict = await checkTip(context, { revealed: revealed?.commit });
   const passed = verdict.verdict === 'pass';
-  const recorded = await withOwnRecord(context, 'verify.md', verifyRecord(verdict));
+  const recorded = await withOwnRecord(context, 'verify.md', verifyRecord(redactDeep(verdict, request.secrets ?? [])));
   const tree = revealed
     ? await applyChanges(repo, recorded, await listChanges(repo, branch.tip, revealed.commit))
     : recorded;
