@@ -15,9 +15,9 @@ import type { Stage } from '../model/roles.js';
 import { identityOf } from '../policy/identities.js';
 import type { Pipeline } from '../policy/pipelines.js';
 import type { Policy } from '../policy/schema.js';
+import { redactValues } from '../sandbox/secrets.js';
 import { commitMessage } from './commit-message.js';
 import { reviewsSoFar } from './next.js';
-import { redactDeep } from './redact-deep.js';
 import type { RunHome } from './types.js';
 
 const ADDED_TO = 'someone added commits to it, and those are never overwritten.';
@@ -102,8 +102,10 @@ export class RunBranch {
   async seal(seen: Step, tree: string, summary: string): Promise<{ commit: string; subject: string }> {
     const { repo, home, policy } = this.#place;
     const history = this.#history;
-    // Titles of tests and findings come from code that a role wrote.
-    const step = redactDeep(seen, home.secrets ?? []);
+    // A test can put a secret in its title. What only looks like one stays, since the title must match later runs.
+    const hide = (keys: string[]): string[] => keys.map((key) => redactValues(key, home.secrets ?? []));
+    const step =
+      seen.kind === 'stage' ? { ...seen, tests: { red: hide(seen.tests.red), green: hide(seen.tests.green) } } : seen;
     home.signal?.throwIfAborted();
     if (history.closed !== undefined) throw unresumable(this.name, history.closed);
     const message = commitMessage(step, summary, {

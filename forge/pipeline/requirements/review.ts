@@ -56,7 +56,7 @@ export async function requireProvenFindings(context: StageContext, draft: Draft)
         id,
         priority,
         text: clip(finding, 1000),
-        tests: proof.map(testKey),
+        tests: proof.map(testKey).map(context.redact),
       })),
     },
   };
