@@ -1,7 +1,9 @@
 import { setImmediate as tick } from 'node:timers/promises';
+import { jest } from '@jest/globals';
 import * as z from 'zod';
-import { assignment, submit, testerScript } from '../../test/support/assignment.js';
+import { allowance, assignment, submit, testerScript } from '../../test/support/assignment.js';
 import type { Reply } from '../../test/support/mock-wire.js';
+import { AGENT_ROLES } from '../model/roles.js';
 import { NO_USAGE } from '../model/usage.js';
 import type { Tool } from './engine.js';
 import { scriptedEngine } from './scripted.js';
@@ -73,11 +75,102 @@ test('words alone never count as done', async () => {
   });
 });
 
-test('the step limit covers a stage and its repairs together', async () => {
-  const script = testerScript({ calls: [submit()] }, { calls: [note('a')] }, { calls: [submit()] });
-  const session = scriptedEngine(script, { steps: 2, tokens: 1000 }).open(assignment([noteTool()]));
+test("a scripted model's steps are reserved too, in a stage and its repairs together", async () => {
+  const endless = Array.from({ length: 99 }, (_, n) => ({ calls: [note(`${n}`)] }));
+  const given = { ...assignment([noteTool()]), allowance: allowance({ steps: 4 }) };
+  const session = scriptedEngine(testerScript({ calls: [submit()] }, ...endless)).open(given);
   expect((await session.work()).status).toBe('done');
-  expect(await session.work('Again.')).toEqual({ status: 'over-budget', summary: expect.stringContaining('2 steps') });
+  expect(await session.work('Again.')).toEqual({ status: 'over-budget', summary: 'The cap of 4 steps is reached.' });
+  expect(given.allowance.booked.map(({ call, end }) => [call.inputTokens, call.worstCost(0, 0), end])).toEqual(
+    Array(4).fill([0, 0, NO_USAGE]),
+  );
+});
+
+test.each(AGENT_ROLES)('a dispute by the %s role', async (role) => {
+  const replies = [{ calls: [submit('AC-1 expects 5', 'dispute')] }, { calls: [submit()] }];
+  const session = scriptedEngine({ version: 1, sessions: [{ role, replies }] }).open(assignment([], role));
+  expect((await session.work()).status).toBe(role === 'implementer' ? 'dispute' : 'done');
+});
+
+describe('a model that gets nowhere', () => {
+  async function play(replies: Reply[], tool = noteTool()) {
+    const given = { ...assignment([tool]), allowance: allowance() };
+    const ending = await scriptedEngine(testerScript(...replies, { calls: [submit()] }))
+      .open(given)
+      .work();
+    return { ...ending, steps: given.allowance.booked.length };
+  }
+  const notes = (texts: string): Reply[] => [...texts].map((text) => ({ calls: [note(text)] }));
+  const answering = (answer: (n: number) => string): Tool => {
+    let n = 0;
+    return { ...noteTool(), run: async () => answer(++n) };
+  };
+
+  test.each([
+    ['a'.repeat(30), 5, /5 times: note a\./],
+    [`xy${'ab'.repeat(30)}`, 12, /5 times: note a, note b\./],
+    ['aab'.repeat(30), 15, /note a, note a, note b\./],
+  ])('is stopped in the loop %s', async (texts, steps, summary) => {
+    expect(await play(notes(texts))).toEqual({ status: 'blocked', summary: expect.stringMatching(summary), steps });
+  });
+
+  test('cannot hide a loop behind talk, the order of keys, or timings', async () => {
+    const calls = [
+      { text: 'a', n: 1 },
+      { n: 1, text: 'a' },
+    ].map((input) => ({ calls: [{ tool: 'note', input }] }));
+    const replies = Array(9)
+      .fill([...calls, TALK])
+      .flat();
+    expect(
+      await play(
+        replies,
+        answering((n) => `1 failed in ${n}.5s`),
+      ),
+    ).toMatchObject({ status: 'blocked', steps: 7 });
+  });
+
+  test('is in no loop when results change, when it heeds the warning, or when it tests between edits', async () => {
+    expect(
+      (
+        await play(
+          notes('a'.repeat(20)),
+          answering((n) => `${n} left`),
+        )
+      ).status,
+    ).toBe('done');
+    expect((await play(notes('aaaabaaaa'))).status).toBe('done');
+    expect((await play(notes('tatbtctdtetftgt'))).status).toBe('done');
+  });
+
+  test('fails after five replies in which nothing could be run, however they vary', async () => {
+    const unknown = (tool: string): Reply => ({ calls: [{ tool, input: {} }] });
+    expect(await play([unknown('a'), TALK, { calls: [note(1)] }, { calls: [] }, unknown('b')])).toEqual({
+      status: 'failed',
+      summary: expect.stringContaining('5 times in a row without a call that could be run (There is no tool b.'),
+      steps: 5,
+    });
+  });
+});
+
+test('an abort ends the work even while a tool hangs', async () => {
+  jest.useFakeTimers();
+  try {
+    const controller = new AbortController();
+    const hanging = { ...noteTool(), run: () => new Promise<string>(() => {}) };
+    const given = { ...assignment([hanging]), signal: controller.signal };
+    const ending = scriptedEngine(testerScript({ calls: [note('a')] }))
+      .open(given)
+      .work()
+      .catch(String);
+    await jest.advanceTimersByTimeAsync(60_000);
+    expect(given.events).toMatchObject([{ type: 'model-step' }]);
+    controller.abort(new Error('cancelled'));
+    await jest.advanceTimersByTimeAsync(60_000);
+    expect(await ending).toBe('Error: cancelled');
+  } finally {
+    jest.useRealTimers();
+  }
 });
 
 test('an abort rejects, and no further call runs', async () => {

@@ -1,22 +1,20 @@
-import { type GenerateTextResult, generateText, type ModelMessage, type ToolSet } from 'ai';
-import type { AgentRole } from '../model/roles.js';
-import { addUsage, NO_USAGE, type Player, type Usage } from '../model/usage.js';
-import type { Assignment, Engine, Limits, Session, Submission } from './engine.js';
-import { meterStep } from './meter.js';
+import type { AssistantModelMessage } from 'ai';
+import type { Player, Usage } from '../model/usage.js';
+import { OverBudget } from '../runs/allowance.js';
+import { Caller, type Reply, Unanswered } from './caller.js';
+import type { Assignment, Engine, Session, Submission } from './engine.js';
+import { History } from './history.js';
 import type { Model } from './model.js';
-import { Toolbox } from './toolbox.js';
-
-export const DEFAULT_LIMITS: Limits = { steps: 80, tokens: 3_000_000 };
-
-const MAX_NUDGES = 2;
-const NUDGE = 'Nobody reads plain replies. Go on by calling a tool, or call submit if you have finished or must stop.';
+import { type ExtraTools, resultPart, Toolbox, wireName } from './toolbox.js';
+import { Watch } from './watch.js';
 
 interface Options {
   /** Asked once for each session. */
-  modelFor(role: AgentRole): Model;
-  limits: Limits;
+  modelFor(assignment: Assignment): Model;
   /** Values to hide from the model, should a tool ever come across one. */
   secrets?: readonly string[];
+  /** Asked once for each session, when its work begins. */
+  extraTools?(assignment: Assignment): Promise<ExtraTools>;
 }
 
 /** Forgegate's own tool loop. */
@@ -26,102 +24,90 @@ export function builtinEngine(options: Options): Engine {
   return { open: (assignment) => new Conversation(assignment, options) };
 }
 
-type Reply = GenerateTextResult<ToolSet, never>;
-
 class Conversation implements Session {
   readonly player: Player;
   private readonly assignment: Assignment;
+  private readonly options: Options;
   private readonly model: Model;
-  private readonly limits: Limits;
-  private readonly toolbox: Toolbox;
-  private readonly messages: ModelMessage[];
-  private spent = NO_USAGE;
-  private steps = 0;
+  private readonly caller: Caller;
+  private readonly history: History;
+  private extras: ExtraTools | undefined;
+  private toolbox: Toolbox | undefined;
 
   constructor(assignment: Assignment, options: Options) {
     this.assignment = assignment;
-    this.model = options.modelFor(assignment.role);
-    this.limits = options.limits;
-    this.toolbox = new Toolbox(assignment, options.secrets ?? []);
-    this.messages = [{ role: 'user', content: assignment.brief }];
-    this.player = { engine: 'builtin', model: this.model.name, scripted: this.model.scripted };
+    this.options = options;
+    this.model = options.modelFor(assignment);
+    this.caller = new Caller(this.model, assignment);
+    this.history = new History(assignment.brief);
+    this.player = this.caller.player;
   }
 
   usage(): Usage {
-    return this.spent;
+    return this.caller.spent;
   }
 
   async work(feedback?: string): Promise<Submission> {
-    if (feedback) this.messages.push({ role: 'user', content: feedback });
-    let nudges = 0;
-    for (;;) {
+    this.assignment.signal?.throwIfAborted();
+    this.toolbox ??= await this.begin();
+    if (feedback) this.history.addFeedback(feedback);
+    try {
+      return await this.converse(this.toolbox);
+    } catch (error) {
       this.assignment.signal?.throwIfAborted();
-      const limit = this.limitReached();
-      if (limit !== undefined) return { status: 'over-budget', summary: limit };
-
-      const began = Date.now();
-      let reply: Reply;
-      try {
-        reply = await this.ask();
-      } catch (error) {
-        this.assignment.signal?.throwIfAborted();
-        return { status: 'failed', summary: this.model.explain(error) };
-      }
-      this.record(reply, Date.now() - began);
-
-      if (reply.toolCalls.length > 0) {
-        nudges = 0;
-        const { results, submission } = await this.toolbox.run(reply.toolCalls, reply.finishReason === 'length');
-        this.messages.push({ role: 'tool', content: results });
-        if (submission !== undefined) return submission;
-      } else if (nudges < MAX_NUDGES) {
-        nudges += 1;
-        this.messages.push({ role: 'user', content: NUDGE });
-      } else {
-        return { status: 'failed', summary: this.neverSubmitted(reply) };
-      }
+      if (error instanceof OverBudget) return { status: 'over-budget', summary: error.message };
+      if (error instanceof Unanswered) return { status: 'failed', summary: error.message };
+      throw error;
     }
   }
 
-  private ask(): Promise<Reply> {
-    return generateText({
-      model: this.model.client,
-      system: this.assignment.instructions,
-      messages: this.messages,
-      tools: this.toolbox.declarations,
-      maxOutputTokens: this.model.maxOutputTokens,
-      maxRetries: this.model.retries,
-      abortSignal: this.assignment.signal,
-    });
+  async close(): Promise<void> {
+    await this.extras?.close();
   }
 
-  private record(reply: Reply, ms: number): void {
-    // The SDK answers malformed calls itself. Those answers are dropped, since the toolbox answers every call.
-    const said = reply.response.messages.filter(({ role }) => role === 'assistant');
-    const sent = [this.assignment.instructions, this.toolbox.declarations, this.messages];
-    const usage = meterStep(this.model, reply.usage, sent, said);
-    // Some endpoints insist that turns alternate, and others refuse an empty one.
-    this.messages.push(...(said.length > 0 ? said : [{ role: 'assistant' as const, content: '(no reply)' }]));
-    this.steps += 1;
-    this.spent = addUsage(this.spent, usage);
-    this.assignment.onEvent({ type: 'model-step', player: this.player, usage, ms });
+  private async begin(): Promise<Toolbox> {
+    const { assignment, options, model } = this;
+    if (model.notice !== undefined) assignment.onEvent({ type: 'notice', text: model.notice });
+    this.extras = await options.extraTools?.(assignment);
+    return new Toolbox(assignment, this.extras?.tools ?? [], options.secrets ?? []);
   }
 
-  private limitReached(): string | undefined {
-    const { steps, tokens } = this.limits;
-    const used = this.spent.inputTokens + this.spent.outputTokens;
-    const who = `The ${this.assignment.role} role`;
-    if (this.steps >= steps)
-      return `${who} reached its limit of ${steps} steps. Raise FORGEGATE_MAX_STEPS, or split the task.`;
-    if (used >= tokens)
-      return `${who} used ${used} tokens, and its limit is ${tokens}. Raise FORGEGATE_MAX_TOKENS, or split the task.`;
-    return undefined;
+  private async converse(toolbox: Toolbox): Promise<Submission> {
+    const watch = new Watch(this.model.name);
+    for (;;) {
+      const answer = await this.caller.ask(this.history, toolbox.declarations);
+      const { reply, usage } = answer;
+      const { outcomes, submission } = await toolbox.run(reply.toolCalls, reply.finishReason === 'length');
+      const { warning, stop } = submission === undefined ? watch.judge(answer, outcomes) : { stop: submission };
+      this.history.add(
+        {
+          said: whatWasSaid(reply),
+          outputTokens: usage.outputTokens,
+          results: outcomes.map(resultPart),
+          deeds: outcomes.map(({ deed }) => deed),
+          notes: warning === undefined ? [] : [warning],
+        },
+        this.model.countsWholePrompt ? usage.inputTokens : undefined,
+      );
+      if (stop !== undefined) return stop;
+    }
   }
+}
 
-  private neverSubmitted({ finishReason }: Reply): string {
-    return (
-      `${this.model.name} answered ${MAX_NUDGES + 1} times in a row without calling a tool ` +
-      `(finish reason: ${finishReason}). Choose a model that supports tool calls.`
-    );
-  }
+type Part = Exclude<AssistantModelMessage['content'], string>[number];
+
+/** The reply as a provider will take it back: they refuse blank turns, and malformed calls that they made themselves. */
+function whatWasSaid(reply: Reply): AssistantModelMessage {
+  // The SDK answers malformed calls itself. Those answers are dropped, since the toolbox answers every call.
+  const parts = reply.response.messages.flatMap(({ role, content }) =>
+    role === 'assistant' && typeof content !== 'string' ? content : [],
+  );
+  const content = parts.flatMap((part): Part[] => {
+    if (part.type === 'text') return part.text.trim() === '' ? [] : [part];
+    if (part.type !== 'tool-call') return [part];
+    const isObject = typeof part.input === 'object' && part.input !== null && !Array.isArray(part.input);
+    return [{ ...part, toolName: wireName(part.toolName), input: isObject ? part.input : {} }];
+  });
+  const isBlank = !content.some(({ type }) => type === 'text' || type === 'tool-call');
+  return { role: 'assistant', content: isBlank ? [{ type: 'text', text: '(no reply)' }] : content };
 }

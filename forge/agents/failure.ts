@@ -1,10 +1,18 @@
-import { APICallError, RetryError } from 'ai';
+import { APICallError } from 'ai';
 import * as z from 'zod';
 import { describeError } from '../model/errors.js';
 import { redact } from '../sandbox/secrets.js';
+import type { Setback } from './patience.js';
 
 const MAX_QUOTED = 300;
 const MAX_CAUSES = 5;
+const TOO_LONG =
+  /context[ _](length|window|size|limit)|(prompt|input) is too long|too many tokens|token count.*exceeds|maximum (prompt|model) length/i;
+/** With these, no request left the machine. */
+const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
+const CONNECTION_LOST = /^(ECONNRESET|EPIPE|ETIMEDOUT|UND_ERR_SOCKET)$/;
+/** Timeouts: the model may have been at work. */
+const GAVE_UP = [408, 499];
 
 interface Endpoint {
   model: string;
@@ -13,33 +21,67 @@ interface Endpoint {
   secrets: readonly string[];
 }
 
+interface Failure extends Omit<Setback, 'why'> {
+  /** Whether the same request may succeed later. */
+  isPassing: boolean;
+  isTooLong: boolean;
+  /** True only when that is certain. */
+  isUnbilled: boolean;
+}
+
+export function classifyFailure(error: unknown): Failure {
+  const call = APICallError.isInstance(error) ? error : undefined;
+  const { statusCode: status = 0, responseBody: body = '', responseHeaders } = call ?? {};
+  const isRefused = status >= 400 && status < 500 && !GAVE_UP.includes(status);
+  // A gateway can answer 503 after it has passed the request on, but not in the provider's own error format.
+  const isOverloaded = (status === 503 || status === 529) && call?.data !== undefined;
+  const isOutOfCredit = body.includes('insufficient_quota');
+  const isTooLong = status === 413 || (status >= 400 && status !== 429 && TOO_LONG.test(`${call?.message} ${body}`));
+  // Google gives its advice in the body.
+  const retryDelay = /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1];
+  const code = networkCode(error) ?? '';
+  const isGarbled = status === 200;
+  return {
+    isPassing: (call?.isRetryable === true || isGarbled || CONNECTION_LOST.test(code)) && !isOutOfCredit && !isTooLong,
+    isRateLimit: status === 429 && !isOutOfCredit,
+    isTooLong,
+    isUnbilled: isRefused || isOverloaded || NEVER_CONNECTED.includes(code),
+    headers: { 'retry-after': retryDelay, ...responseHeaders },
+  };
+}
+
 /** The cause of a failed model call, and its fix. The text ends up in commits and comments. */
-export function explainFailure(failure: unknown, endpoint: Endpoint): string {
-  const error = RetryError.isInstance(failure) ? failure.lastError : failure;
-  const attempts = RetryError.isInstance(failure) ? ` after ${failure.errors.length} attempts` : '';
+export function explainFailure(error: unknown, tries: number, endpoint: Endpoint): string {
+  const attempts = tries > 1 ? ` after ${tries} attempts` : '';
   const status = APICallError.isInstance(error) ? error.statusCode : undefined;
   // Providers echo keys. Redact first, since half a key would no longer be recognised.
   const said = redact(describeError(error), endpoint.secrets).replace(/\s+/g, ' ').slice(0, MAX_QUOTED);
   const code = status === undefined ? networkCode(error) : undefined;
-  const [cause, fix] = code === undefined ? diagnose(status, said, endpoint) : unreachable(code, endpoint);
+  const [cause, fix] =
+    code === undefined ? diagnose(classifyFailure(error), status, said, endpoint) : unreachable(code, endpoint);
   return `${endpoint.model} ${cause}${attempts} (${code ?? (status === undefined ? said : `HTTP ${status}: ${said}`)}). ${fix}`;
 }
 
-function diagnose(status: number | undefined, said: string, { keyVariable, urlVariable }: Endpoint): [string, string] {
+function diagnose(
+  { isRateLimit, isTooLong }: Failure,
+  status: number | undefined,
+  said: string,
+  { keyVariable, urlVariable }: Endpoint,
+): [string, string] {
   // Google answers a bad key with 400.
   if (status === 401 || status === 403 || (status === 400 && /api key/i.test(said))) {
     return ['refused the key', `Set ${keyVariable} to a valid key that may use this model.`];
   }
   if (status === 404) return ['was not found', `Check the model's name, and ${urlVariable} if you set it.`];
-  if (status === 402 || /credit balance|billing/i.test(said)) {
+  if (isRateLimit) return ['was rate-limited', "Run again later, or raise the account's rate limit."];
+  if (status === 402 || status === 429 || /credit balance|billing/i.test(said)) {
     return ['is out of credit or quota', "Check the account's billing, then run again."];
   }
-  if (status === 429) return ['was rate-limited', "Run again later, or raise the account's rate limit."];
+  if (isTooLong) {
+    return ['cannot hold the conversation', 'Choose a model with a larger context window, or shorten the task.'];
+  }
   if (status !== undefined && status >= 500)
     return ['failed on its server', 'Run again later, or choose another model.'];
-  if (status === 413 || /context (length|window)|too long|too many tokens/i.test(said)) {
-    return ['cannot hold the conversation', 'Choose a model with a larger context window, or split the task.'];
-  }
   return ['gave no usable answer', `Check that the model supports tool calls, and ${urlVariable} if you set it.`];
 }
 

@@ -1,26 +1,36 @@
 import type { LanguageModelUsage } from 'ai';
+import * as z from 'zod';
 import { NO_USAGE, type Usage } from '../model/usage.js';
 import type { Model } from './model.js';
 
-/** Code takes three to four characters a token. The low end errs towards stopping early. */
-const CHARACTERS_PER_TOKEN = 3;
+/** OpenRouter reports this, and the client for compatible servers does not pass it on. */
+const rawUsage = z.object({ prompt_tokens_details: z.object({ cache_write_tokens: z.number() }) });
 
 /**
- * What one model call used. A count that the endpoint leaves out, or gives as zero, is estimated from the text, so
- * that the token cap still holds. The cost of such a step is unknown.
+ * What one model call used. Whatever the endpoint leaves out, or gives as zero, is assumed to be all that was
+ * reserved, so that every cap still holds. So is a call that got no reply and may have been billed.
  */
-export function meterStep(model: Model, reported: LanguageModelUsage, sent: unknown, received: unknown): Usage {
-  if (model.scripted) return NO_USAGE;
-  const input = count(reported.inputTokens);
-  const output = count(reported.outputTokens);
-  const cacheRead = Math.min(count(reported.inputTokenDetails.cacheReadTokens), input);
-  const cacheWrite = Math.min(count(reported.inputTokenDetails.cacheWriteTokens), input - cacheRead);
-  return {
-    inputTokens: input || estimate(sent),
-    cachedTokens: cacheRead,
-    outputTokens: output || estimate(received),
-    cost: input > 0 && output > 0 ? model.price({ input, cacheRead, cacheWrite, output }) : null,
-  };
+export function meterStep(
+  model: Model,
+  reply: { usage: LanguageModelUsage; content: readonly unknown[] } | undefined,
+  reserved: { input: number; output: number },
+): { usage: Usage; isAssumed: boolean } {
+  if (model.scripted) return { usage: NO_USAGE, isAssumed: false };
+  const input = count(reply?.usage.inputTokens);
+  const reportedOutput = count(reply?.usage.outputTokens);
+  const hasOutput = reportedOutput > 0 || (input > 0 && reply?.content.length === 0);
+  const output = hasOutput ? reportedOutput : reserved.output;
+  if (reply === undefined || input === 0) {
+    const cost = worstCost(model, reserved.input, output);
+    return { usage: { inputTokens: reserved.input, cachedTokens: 0, outputTokens: output, cost }, isAssumed: true };
+  }
+  const { inputTokenDetails, raw } = reply.usage;
+  const written =
+    inputTokenDetails.cacheWriteTokens || rawUsage.safeParse(raw).data?.prompt_tokens_details.cache_write_tokens;
+  const cacheRead = Math.min(count(inputTokenDetails.cacheReadTokens), input);
+  const cacheWrite = Math.min(count(written), input - cacheRead);
+  const cost = model.price({ input, cacheRead, cacheWrite, output });
+  return { usage: { inputTokens: input, cachedTokens: cacheRead, outputTokens: output, cost }, isAssumed: !hasOutput };
 }
 
 /** The highest price of so many tokens. Some providers charge more for a token that they write to the cache. */
@@ -33,8 +43,4 @@ export function worstCost(model: Model, input: number, output: number): number |
 
 function count(reported: number | undefined): number {
   return reported !== undefined && Number.isFinite(reported) && reported > 0 ? Math.ceil(reported) : 0;
-}
-
-function estimate(content: unknown): number {
-  return Math.ceil(JSON.stringify(content).length / CHARACTERS_PER_TOKEN);
 }

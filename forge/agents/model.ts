@@ -20,10 +20,16 @@ export interface Model {
   /** Where the model is served, and the real key. A scripted model has none. */
   endpoint?: { provider: string; id: string; baseURL: string; apiKey: string | undefined };
   maxOutputTokens?: number;
+  /** The size of prompt at which the history is compacted. */
+  contextTokens?: number;
+  /** Whether its count of a prompt can bound the next one's. Local servers may leave out what they cached or cut. */
+  countsWholePrompt?: boolean;
+  /** For the user, when this is not the model that the repository asked for. */
+  notice?: string;
   /** How often a call is repeated after a rate limit, a server error or a lost connection. */
   retries: number;
   /** In US dollars, or `null` when the price is unknown. */
   price(tokens: Tokens): number | null;
   /** Why a call failed and what to do about it. The text holds no key. */
-  explain(error: unknown): string;
+  explain(error: unknown, attempts?: number): string;
 }

@@ -29,6 +29,7 @@ function toolsOver(files: Env): Tool[] {
 }
 
 const SUBMITS = testerScript({ calls: [submit()] });
+const FREE = { FORGEGATE_PRICES: '{ ollama/*: 0, nvidia/*: 0 }' };
 const READ = { tool: 'read_file', input: { path: 'a.txt' } };
 
 describe.each([
@@ -36,7 +37,7 @@ describe.each([
   ['anthropic', 'ANTHROPIC_API_KEY', (800 * 3 + 200 * 0.3 + 100 * 15) / 1e6],
   ['openai', 'OPENAI_API_KEY', (800 * 2.5 + 200 * 0.25 + 100 * 15) / 1e6],
   ['google', 'GEMINI_API_KEY', (800 * 1.5 + 200 * 0.15 + 100 * 9) / 1e6],
-  ['compatible', 'FORGEGATE_COMPATIBLE_API_KEY', null],
+  ['compatible', 'FORGEGATE_COMPATIBLE_API_KEY', 0],
 ] as const)('the %s client', (provider, keyVariable, stepCost) => {
   test('carries a conversation with tools, a nudge, errors and feedback, and meters it', async () => {
     const mock = await start(
@@ -67,7 +68,7 @@ describe.each([
       inputTokens: 4000,
       cachedTokens: 800,
       outputTokens: 400,
-      cost: stepCost === null ? null : expect.closeTo(4 * stepCost, 8),
+      cost: expect.closeTo(4 * stepCost, 8),
     });
   });
 
@@ -98,15 +99,6 @@ describe.each([
     expect((await work(mock.env[provider])).summary).toBe('Whole');
     expect(mock.requests[1]?.results).toEqual([expect.stringContaining('hit the output limit')]);
   });
-
-  test('holds the token cap when the endpoint reports no usage', async () => {
-    const mock = await start(testerScript(...Array(50).fill({ calls: [READ] })), { usage: false });
-    const engine = await engineFromEnvironment(mock.env[provider], { tokens: 5000 });
-    const session = engine.open(assignment(toolsOver({ 'a.txt': 'hello' })));
-    expect(await session.work()).toEqual({ status: 'over-budget', summary: expect.stringContaining('MAX_TOKENS') });
-    expect(session.usage().cost).toBeNull();
-    expect(mock.requests.length).toBeLessThan(6);
-  });
 });
 
 test.each([
@@ -118,12 +110,6 @@ test.each([
   const mock = await start(SUBMITS, { failures });
   expect(await work(mock.env.anthropic)).toEqual({ status: 'failed', summary: expect.stringMatching(summary) });
   expect(mock.requests).toHaveLength(requests);
-});
-
-test('stops at the reported token count, with no further request', async () => {
-  const mock = await start(testerScript(...Array(9).fill({ calls: [READ] })));
-  expect((await work({ ...mock.env.anthropic, FORGEGATE_MAX_TOKENS: '2200' })).status).toBe('over-budget');
-  expect(mock.requests).toHaveLength(2);
 });
 
 test("a tool's result never shows the model one of the operator's secrets", async () => {
@@ -166,7 +152,12 @@ describe('choosing models', () => {
     ['nvidia/meta/llama-3.3-70b-instruct', 'NVIDIA', '/v1', 'meta/llama-3.3-70b-instruct'],
   ])('%s is sent by its own id', async (model, prefix, path, id) => {
     const mock = await start(SUBMITS);
-    await work({ FORGEGATE_MODEL: model, [`${prefix}_API_KEY`]: mock.key, [`${prefix}_BASE_URL`]: mock.url + path });
+    await work({
+      ...FREE,
+      FORGEGATE_MODEL: model,
+      [`${prefix}_API_KEY`]: mock.key,
+      [`${prefix}_BASE_URL`]: mock.url + path,
+    });
     expect(mock.requests.map((request) => request.model)).toEqual([id]);
   });
 
@@ -179,15 +170,20 @@ describe('choosing models', () => {
     ],
   ])('the flags %j go before the variables', async (models, ids) => {
     const { url } = await start(SUBMITS);
-    const env = { OLLAMA_BASE_URL: url, FORGEGATE_MODEL: 'ollama/all', FORGEGATE_MODEL_TESTER: 'ollama/tester' };
+    const env = {
+      ...FREE,
+      OLLAMA_BASE_URL: url,
+      FORGEGATE_MODEL: 'ollama/all',
+      FORGEGATE_MODEL_TESTER: 'ollama/tester',
+    };
     const engine = await engineFromEnvironment(env, { models });
     const chosen = AGENT_ROLES.map((role) => engine.open(assignment([], role)).player.model);
     expect(chosen).toEqual(ids.map((id) => `ollama/${id}`));
   });
 
   test.each<[Env, RegExp]>([
-    [{}, /^No model is set\. Set one of ANTHROPIC_API_KEY/],
-    [{ ANTHROPIC_API_KEY: '', FORGEGATE_MODEL: '' }, /^No model is set\./],
+    [{}, /^No model is set for the spec role\. Set one of ANTHROPIC_API_KEY/],
+    [{ ANTHROPIC_API_KEY: '', FORGEGATE_MODEL: '' }, /^No model is set/],
     [{ FORGEGATE_MODEL_SPEC: 'ollama/x' }, /No model is set for the architect role/],
     [{ FORGEGATE_MODEL: 'gpt-5' }, /Write PROVIDER\/ID/],
     [{ FORGEGATE_MODEL: 'constructor/x' }, /Write PROVIDER\/ID/],
@@ -196,10 +192,11 @@ describe('choosing models', () => {
     [{ FORGEGATE_MODEL: 'compatible/x' }, /Set FORGEGATE_COMPATIBLE_BASE_URL/],
     [{ FORGEGATE_MODEL: 'ollama/x', OLLAMA_BASE_URL: 'localhost:1' }, /OLLAMA_BASE_URL is not a usable URL/],
     [{ OPENAI_API_KEY: 'two words' }, /OPENAI_API_KEY holds a space/],
-    [{ FORGEGATE_MAX_STEPS: '0' }, /FORGEGATE_MAX_STEPS is "0"/],
-    [{ FORGEGATE_MAX_TOKENS: '2M' }, /FORGEGATE_MAX_TOKENS is "2M"/],
+    [{ FORGEGATE_MODEL: 'ollama/x', FORGEGATE_MAX_RETRIES: '-1' }, /FORGEGATE_MAX_RETRIES is "-1"/],
+    [{ FORGEGATE_MODEL: 'ollama/x', FORGEGATE_REPLY_TOKENS: '2k' }, /FORGEGATE_REPLY_TOKENS is "2k"/],
+    [{ FORGEGATE_MODEL: 'ollama/x', FORGEGATE_ALLOWED_MODELS: 'gpt-5' }, /ALLOWED_MODELS holds "gpt-5"/],
   ])('%j is refused with a fix', async (env, message) => {
-    const error = await engineFromEnvironment(env).catch((thrown) => thrown);
+    const error = await engineFromEnvironment({ ...FREE, ...env }).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(ForgeError);
     expect(`${error.message} ${error.fix}`).toMatch(message);
   });

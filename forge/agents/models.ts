@@ -1,35 +1,28 @@
 import { AGENT_ROLES, type AgentRole } from '../model/roles.js';
 import { type Environment, secretValues } from '../sandbox/secrets.js';
-import { builtinEngine, DEFAULT_LIMITS } from './builtin.js';
+import { builtinEngine } from './builtin.js';
 import type { Engine } from './engine.js';
 import { explainFailure } from './failure.js';
+import { readMcpServers } from './mcp/config.js';
+import { mcpTools } from './mcp/tools.js';
 import type { Model } from './model.js';
-import { type Choice, chooseModels, wholeNumber } from './settings.js';
+import { priceOf, unknownPrice } from './prices.js';
+import { type Choice, chooseModel, wholeNumber } from './settings.js';
 
 const DEFAULT_RETRIES = 4;
+/** Windows are larger, but every call pays for the whole history, and some prices double at 200,000. */
+const DEFAULT_CONTEXT_TOKENS = 120_000;
 
-interface Overrides {
-  /** `--model` flags, each `MODEL` or `ROLE=MODEL`. */
-  models?: readonly string[];
-  steps?: number;
-  tokens?: number;
-}
-
-/**
- * The built-in engine, on the models that the operator chose. A repository has no say here: whoever sets a base URL
- * receives the key. Every role's settings are checked now, so that no run stops halfway for want of one.
- */
-export async function engineFromEnvironment(env: Environment, overrides: Overrides = {}): Promise<Engine> {
-  const limits = {
-    steps: wholeNumber(env, 'FORGEGATE_MAX_STEPS', 1, overrides.steps) ?? DEFAULT_LIMITS.steps,
-    tokens: wholeNumber(env, 'FORGEGATE_MAX_TOKENS', 1, overrides.tokens) ?? DEFAULT_LIMITS.tokens,
-  };
-  const retries = wholeNumber(env, 'FORGEGATE_MAX_RETRIES', 0) ?? DEFAULT_RETRIES;
-  const choices = chooseModels(env, overrides.models ?? []);
-  const secrets = secretValues(env);
-  const models = {} as Record<AgentRole, Model>;
-  for (const role of AGENT_ROLES) models[role] = await loadModel(choices[role], retries, secrets);
-  return builtinEngine({ modelFor: (role) => models[role], limits, secrets });
+/** The built-in engine with every role vetted. The caps are not held here, but by each assignment's allowance. */
+export async function engineFromEnvironment(
+  env: Environment,
+  overrides: { models?: readonly string[]; steps?: number; tokens?: number } = {},
+): Promise<Engine> {
+  const hasTokenCap = (overrides.tokens ?? wholeNumber(env, 'FORGEGATE_MAX_TOKENS', 1)) !== undefined;
+  const models = modelsFromEnvironment(env, { flags: overrides.models ?? [], hasTokenCap });
+  const engine = await builtinFromEnvironment(env, models);
+  for (const role of AGENT_ROLES) await engine.vet?.(role, undefined);
+  return engine;
 }
 
 /** The models that the operator has set up. Nothing is checked until a role asks for one. */
@@ -42,45 +35,55 @@ export function modelsFromEnvironment(
   env: Environment,
   options: { flags: readonly string[]; hasTokenCap: boolean },
 ): Models {
-  const retries = wholeNumber(env, 'FORGEGATE_MAX_RETRIES', 0) ?? DEFAULT_RETRIES;
-  return { load: async (role) => loadModel(chooseModels(env, options.flags)[role], retries, secretValues(env)) };
+  return {
+    async load(role, wished) {
+      const model = await loadModel(env, chooseModel(env, options.flags, role, wished));
+      const isPriced = model.price({ input: 1, cacheRead: 0, cacheWrite: 0, output: 1 }) !== null;
+      if (!isPriced && !options.hasTokenCap) throw unknownPrice(model.name);
+      return model;
+    },
+  };
 }
 
-/** The built-in engine. A role is vetted before it is opened. */
+/** The built-in engine. A role is vetted before it is opened. Runs for many repositories can share one. */
 export async function builtinFromEnvironment(env: Environment, models: Models): Promise<Engine> {
-  const loaded = new Map<AgentRole, Model>();
+  const servers = await readMcpServers(env);
+  const secrets = [...secretValues(env), ...servers.flatMap((server) => server.secrets)];
+  const loaded = new Map<string, Model>();
+  const keyOf = (role: AgentRole, wished: string | undefined): string => JSON.stringify([role, wished]);
   const engine = builtinEngine({
-    modelFor: (role) => loaded.get(role) as Model,
-    limits: DEFAULT_LIMITS,
-    secrets: secretValues(env),
+    secrets,
+    extraTools: (assignment) => mcpTools(servers, assignment, secrets),
+    modelFor({ role, model: wished }) {
+      const model = loaded.get(keyOf(role, wished));
+      if (model === undefined) throw new Error(`The ${role} role was opened on a model that was not vetted.`);
+      return model;
+    },
   });
-  return { ...engine, vet: async (role, wished) => void loaded.set(role, await models.load(role, wished)) };
+  return {
+    ...engine,
+    vet: async (role, wished) => void loaded.set(keyOf(role, wished), await models.load(role, wished)),
+  };
 }
 
-async function loadModel(choice: Choice, retries: number, secrets: readonly string[]): Promise<Model> {
+async function loadModel(env: Environment, choice: Choice): Promise<Model> {
   const { name, provider, id, baseURL, apiKey, keyVariable } = choice;
-  const endpoint = { model: name, keyVariable, urlVariable: provider.urlVariable, secrets: [...secrets, apiKey ?? ''] };
+  const secrets = [...secretValues(env), apiKey ?? ''];
+  const { price, window = Number.POSITIVE_INFINITY } = await priceOf(env, choice);
+  const maxOutputTokens = wholeNumber(env, 'FORGEGATE_REPLY_TOKENS', 16) ?? provider.maxOutputTokens;
+  const fitting = Math.min(DEFAULT_CONTEXT_TOKENS, Math.max(window - maxOutputTokens, window / 2));
   return {
     name,
     scripted: false,
     endpoint: { provider: choice.providerName, id, baseURL, apiKey },
     client: await provider.connect(id, { baseURL, apiKey }),
-    maxOutputTokens: provider.maxOutputTokens,
-    retries,
-    price: provider.priced ? await listPrice(choice) : () => null,
-    explain: (error) => explainFailure(error, endpoint),
-  };
-}
-
-async function listPrice({ providerName, id }: Choice): Promise<Model['price']> {
-  const { calcPrice } = await import('@pydantic/genai-prices');
-  return ({ input, cacheRead, cacheWrite, output }) => {
-    const usage = {
-      input_tokens: input,
-      cache_read_tokens: cacheRead,
-      cache_write_tokens: cacheWrite,
-      output_tokens: output,
-    };
-    return calcPrice(usage, id, { providerId: providerName })?.total_price ?? null;
+    maxOutputTokens,
+    contextTokens: wholeNumber(env, 'FORGEGATE_CONTEXT_TOKENS', 1000) ?? fitting,
+    countsWholePrompt: provider.priced,
+    retries: wholeNumber(env, 'FORGEGATE_MAX_RETRIES', 0) ?? DEFAULT_RETRIES,
+    notice: choice.notice,
+    price,
+    explain: (error, attempts = 1) =>
+      explainFailure(error, attempts, { model: name, keyVariable, urlVariable: provider.urlVariable, secrets }),
   };
 }

@@ -1,4 +1,5 @@
 import { wrapLanguageModel } from 'ai';
+import { cacheKey, withBreakpoints } from './caching.js';
 import type { Client } from './model.js';
 
 interface Connection {
@@ -28,20 +29,37 @@ async function connectCompatible(id: string, connection: Connection): Promise<Cl
   return createOpenAICompatible({ name: 'compatible', ...connection }).chatModel(id);
 }
 
-async function connectOpenAi(id: string, connection: Connection): Promise<Client> {
-  const { createOpenAI } = await import('@ai-sdk/openai');
+type Request = Parameters<Client['doGenerate']>[0];
+
+function adapted(model: Client, change: (request: Request) => Partial<Request>): Client {
   return wrapLanguageModel({
-    model: createOpenAI(connection).responses(id),
+    model,
     middleware: {
       specificationVersion: 'v3',
-      // By default the Responses API stores the conversation, and makes every optional tool input required.
-      transformParams: async ({ params }) => ({
-        ...params,
-        providerOptions: { openai: { store: false } },
-        tools: params.tools?.map((tool) => ({ ...tool, strict: false })),
-      }),
+      transformParams: async ({ params }) => ({ ...params, ...change(params) }),
     },
   });
+}
+
+async function connectAnthropic(id: string, connection: Connection): Promise<Client> {
+  const { createAnthropic } = await import('@ai-sdk/anthropic');
+  return adapted(createAnthropic(connection)(id), ({ prompt }) => ({ prompt: withBreakpoints(prompt) }));
+}
+
+async function connectOpenAi(id: string, connection: Connection): Promise<Client> {
+  const { createOpenAI } = await import('@ai-sdk/openai');
+  // By default the Responses API stores the conversation, and makes every optional tool input required.
+  return adapted(createOpenAI(connection).responses(id), ({ prompt, tools }) => ({
+    providerOptions: { openai: { store: false, promptCacheKey: cacheKey(prompt) } },
+    tools: tools?.map((tool) => ({ ...tool, strict: false })),
+  }));
+}
+
+async function connectOpenRouter(id: string, connection: Connection): Promise<Client> {
+  const client = await connectCompatible(id, connection);
+  // Anthropic's models cache only when asked.
+  if (!id.startsWith('anthropic/')) return client;
+  return adapted(client, () => ({ providerOptions: { compatible: { cache_control: { type: 'ephemeral' } } } }));
 }
 
 /** In the order in which a default is chosen. */
@@ -55,7 +73,7 @@ export const PROVIDERS: ReadonlyMap<string, Provider> = new Map(
       defaultModel: 'claude-sonnet-5-5',
       priced: true,
       maxOutputTokens: 16_384,
-      connect: async (id, connection) => (await import('@ai-sdk/anthropic')).createAnthropic(connection)(id),
+      connect: connectAnthropic,
     },
     openai: {
       keyVariables: ['OPENAI_API_KEY'],
@@ -83,7 +101,7 @@ export const PROVIDERS: ReadonlyMap<string, Provider> = new Map(
       defaultModel: 'anthropic/claude-sonnet-5.5',
       priced: true,
       maxOutputTokens: 16_384,
-      connect: connectCompatible,
+      connect: connectOpenRouter,
     },
     nvidia: {
       keyVariables: ['NVIDIA_API_KEY'],

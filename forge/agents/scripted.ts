@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { describeError, ForgeError } from '../model/errors.js';
 import { AGENT_ROLES, type AgentRole } from '../model/roles.js';
 import { keyName } from '../model/words.js';
-import { builtinEngine, DEFAULT_LIMITS } from './builtin.js';
-import type { Engine, Limits } from './engine.js';
+import { builtinEngine } from './builtin.js';
+import type { Engine } from './engine.js';
 import type { Client, Model } from './model.js';
 
 const call = z.strictObject({ tool: z.string().min(1), input: z.record(z.string(), z.unknown()).default({}) });
@@ -34,11 +34,10 @@ export function readScript(yamlText: string): Script {
 }
 
 /** The built-in loop and its real tools, with a model that replays a script and reads nothing. */
-export function scriptedEngine({ sessions }: Script, limits: Limits = DEFAULT_LIMITS): Engine {
+export function scriptedEngine({ sessions }: Script): Engine {
   const opened = new Map<AgentRole, number>();
   return builtinEngine({
-    limits,
-    modelFor(role) {
+    modelFor({ role }) {
       const index = opened.get(role) ?? 0;
       opened.set(role, index + 1);
       const replies = sessions.filter((session) => session.role === role)[index]?.replies ?? [];

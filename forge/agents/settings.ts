@@ -1,10 +1,14 @@
 import * as z from 'zod';
 import { ForgeError } from '../model/errors.js';
 import { AGENT_ROLES, type AgentRole } from '../model/roles.js';
+import { clip, oneLine } from '../model/words.js';
 import { type Environment, redact } from '../sandbox/secrets.js';
 import { PROVIDERS, type Provider } from './providers.js';
 
 const ROLE_PREFIX = 'FORGEGATE_MODEL_';
+const ALLOWED = 'FORGEGATE_ALLOWED_MODELS';
+/** Google's client puts the id in the URL, where a repository must not be able to write `..`, `?` or `#`. */
+const PLAIN_NAME = /^\w+(\/\w[\w.:@+-]*)+$/;
 
 /** A model as the user chose it, with all that is needed to call it. */
 export interface Choice {
@@ -15,40 +19,74 @@ export interface Choice {
   baseURL: string;
   keyVariable: string;
   apiKey: string | undefined;
+  /** Why the repository's wish was passed over. */
+  notice?: string;
 }
 
 /** A workflow passes a secret that was never set as an empty string. */
-function setting(env: Environment, name: string): string | undefined {
+export function setting(env: Environment, name: string): string | undefined {
   return env[name]?.trim() || undefined;
 }
 
-export function wholeNumber(env: Environment, variable: string, least: number, override?: number): number | undefined {
-  const given = override ?? setting(env, variable);
+export function wholeNumber(env: Environment, variable: string, least: number): number | undefined {
+  const given = setting(env, variable);
   if (given === undefined) return undefined;
   const parsed = z.coerce.number().int().min(least).safeParse(given);
   if (parsed.success) return parsed.data;
-  const source = override === undefined ? variable : `The flag that overrides ${variable}`;
-  throw new ForgeError(`${source} is "${given}".`, `Give a whole number of ${least} or more.`);
+  throw new ForgeError(`${variable} is "${given}".`, `Give a whole number of ${least} or more.`);
 }
 
-/** Flags go before variables, and within each, a role's own model goes before the one for all roles. */
-export function chooseModels(env: Environment, flags: readonly string[]): Record<AgentRole, Choice> {
+/** A model's name, or the start of one and then `*`. */
+export function isModelPattern(pattern: string): boolean {
+  return pattern === '*' || PROVIDERS.has(/^([^/]+)\/(?:[^\s*]+\*?|\*)$/.exec(pattern)?.[1] ?? '');
+}
+
+export function matchesModel(pattern: string, model: string): boolean {
+  return pattern.endsWith('*') ? model.startsWith(pattern.slice(0, -1)) : model === pattern;
+}
+
+/**
+ * Flags go before variables, and within each, a role's own model goes before the one for all roles. A repository's
+ * wish can take the place only of that last one. It gives a name alone: whoever sets a base URL receives the key.
+ */
+export function chooseModel(env: Environment, flags: readonly string[], role: AgentRole, wished?: string): Choice {
+  const insisted = operatorsChoice(env, flags, role);
+  const isAllowed = allowedModels(env).some((pattern) => wished !== undefined && matchesModel(pattern, wished));
+  const granted = isAllowed && PLAIN_NAME.test(wished ?? '') ? wished : undefined;
+  const name = insisted ?? granted ?? setting(env, 'FORGEGATE_MODEL') ?? defaultModel(env);
+  if (wished === undefined || wished === name) {
+    if (name === undefined) throw noModel(`No model is set for the ${role} role.`);
+    return resolveModel(name, env);
+  }
+  const refusal = isAllowed ? "that is not a model's name" : `${ALLOWED} does not list it`;
+  const wish =
+    `The repository asks for ${clip(oneLine(wished), 100)} as the ${role} role's model, but ` +
+    `${insisted === undefined ? refusal : "the operator's choice for that role goes first"}.`;
+  if (name === undefined) throw noModel(`${wish} No other model is set.`);
+  return { ...resolveModel(name, env), notice: `${wish} ${name} plays it.` };
+}
+
+function operatorsChoice(env: Environment, flags: readonly string[], role: AgentRole): string | undefined {
   const flagged = new Map<AgentRole | 'all', string>();
   for (const flag of flags) {
-    const [, role, name = flag] = /^([^/=]*)=(.*)$/.exec(flag) ?? [];
-    flagged.set(role === undefined ? 'all' : agentRole(role, `--model ${role}=`), name.trim());
+    const [, named, name = flag] = /^([^/=]*)=(.*)$/.exec(flag) ?? [];
+    flagged.set(named === undefined ? 'all' : agentRole(named, `--model ${named}=`), name.trim());
   }
   const configured = new Map<AgentRole, string | undefined>();
   for (const variable of Object.keys(env).filter((name) => name.startsWith(ROLE_PREFIX))) {
     configured.set(agentRole(variable.slice(ROLE_PREFIX.length), variable), setting(env, variable));
   }
-  const forAll = setting(env, 'FORGEGATE_MODEL') ?? defaultModel(env);
-  const choices = AGENT_ROLES.map((role) => {
-    const name = flagged.get(role) ?? flagged.get('all') ?? configured.get(role) ?? forAll;
-    if (name === undefined) throw noModel(flagged.size + configured.size > 0 ? ` for the ${role} role` : '');
-    return [role, resolveModel(name, env)];
-  });
-  return Object.fromEntries(choices);
+  return flagged.get(role) ?? flagged.get('all') ?? configured.get(role);
+}
+
+function allowedModels(env: Environment): string[] {
+  const patterns = (setting(env, ALLOWED) ?? '').split(/[\s,]+/).filter(Boolean);
+  const stray = patterns.find((pattern) => !isModelPattern(pattern));
+  if (stray === undefined) return patterns;
+  throw new ForgeError(
+    `${ALLOWED} holds "${redact(stray, [])}", which is not PROVIDER/ID.`,
+    'List models with commas between them. A name may end in *, as in openai/gpt-5.4,anthropic/claude-haiku-*.',
+  );
 }
 
 function agentRole(given: string, source: string): AgentRole {
@@ -66,10 +104,10 @@ function defaultModel(env: Environment): string | undefined {
   return found && `${found[0]}/${found[1].defaultModel}`;
 }
 
-function noModel(forWhom: string): ForgeError {
+function noModel(cause: string): ForgeError {
   const keys = [...PROVIDERS.values()].flatMap((provider) => (provider.defaultModel ? provider.keyVariables[0] : []));
   return new ForgeError(
-    `No model is set${forWhom}.`,
+    cause,
     `Set one of ${keys.join(', ')}, or name a model in FORGEGATE_MODEL, such as ollama/qwen3.`,
   );
 }

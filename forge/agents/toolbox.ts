@@ -1,31 +1,25 @@
 import { type JSONSchema7, jsonSchema, type ToolResultPart, type ToolSet } from 'ai';
 import * as z from 'zod';
 import { describeError } from '../model/errors.js';
+import { clip, oneLine } from '../model/words.js';
 import { keepEnds } from '../sandbox/output.js';
 import { redactValues } from '../sandbox/secrets.js';
 import type { Assignment, Submission, Tool } from './engine.js';
-import { defineTool } from './tools/define.js';
+import { submitTool } from './submit.js';
 
 /** A backstop for tools that do not bound their own results. */
 const MAX_RESULT_BYTES = 128_000;
 const MAX_CALLS_PER_STEP = 50;
+/** After an abort, time for a tool to end its processes before the folder is taken from under them. */
+const GRACE_MS = 3000;
 
-const submission = z.object({
-  status: z
-    .enum(['done', 'no-change-needed', 'needs-input', 'blocked'])
-    .describe(
-      'done: your work is in the files. no-change-needed: the repository already does what is asked. ' +
-        'needs-input: a person must answer a question first. blocked: it cannot be done honestly within your scope.',
-    ),
-  summary: z
-    .string()
-    .trim()
-    .min(1)
-    .describe(
-      'For done: a first line that can be a commit subject (imperative, under 55 characters), then what you did ' +
-        'and why. Otherwise: the evidence, question or obstacle, and what a person should do next.',
-    ),
-});
+/** A tool from elsewhere, which may describe its input by a JSON Schema of its own. */
+export type ExtraTool = Tool & { schema?: object };
+
+export interface ExtraTools {
+  tools: readonly ExtraTool[];
+  close(): Promise<void>;
+}
 
 interface Call {
   toolCallId: string;
@@ -33,38 +27,52 @@ interface Call {
   input: unknown;
 }
 
+export interface Outcome extends Call {
+  /** False when the call never reached a tool: it was malformed, cut off or surplus. */
+  ran: boolean;
+  ok: boolean;
+  result: string;
+  /** The call in a few words. */
+  deed: string;
+}
+
 /** A role's tools and `submit`. Every call that a model makes passes through `run`, and nowhere else. */
 export class Toolbox {
   /** For the model. They have no `execute` and no validator, or the AI SDK would run them, in parallel. */
   readonly declarations: ToolSet;
-  private readonly tools: readonly Tool[];
+  private readonly tools: readonly ExtraTool[];
   private readonly assignment: Assignment;
   private readonly secrets: readonly string[];
   private submitted: Submission | undefined;
 
-  constructor(assignment: Assignment, secrets: readonly string[]) {
+  constructor(assignment: Assignment, extras: readonly ExtraTool[], secrets: readonly string[]) {
     this.assignment = assignment;
     this.secrets = secrets;
-    this.tools = [...assignment.tools, this.submitTool()];
+    const submit = submitTool(assignment.role, (submission) => {
+      this.submitted = submission;
+    });
+    this.tools = [...assignment.tools, submit, ...extras];
     this.declarations = Object.fromEntries(this.tools.map((tool) => [tool.name, declare(tool)]));
   }
 
   /** Runs one reply's calls in order. Each gets a result, because providers refuse a history with a gap. */
-  async run(calls: readonly Call[], cutOff: boolean): Promise<{ results: ToolResultPart[]; submission?: Submission }> {
+  async run(calls: readonly Call[], cutOff: boolean): Promise<{ outcomes: Outcome[]; submission?: Submission }> {
+    const { signal } = this.assignment;
     this.submitted = undefined;
-    const results: ToolResultPart[] = [];
+    const outcomes: Outcome[] = [];
     for (const [position, call] of calls.entries()) {
-      this.assignment.signal?.throwIfAborted();
+      signal?.throwIfAborted();
       const began = Date.now();
-      const { ok, text, detail } = await this.attempt(call, this.reasonToSkip(position, cutOff));
-      this.assignment.signal?.throwIfAborted();
-      this.assignment.onEvent({ type: 'tool-call', tool: call.toolName, detail, ok, ms: Date.now() - began });
+      const { ran, ok, text, detail } = await this.attempt(call, this.reasonToSkip(position, cutOff));
+      signal?.throwIfAborted();
+      const toolName = wireName(call.toolName);
+      this.assignment.onEvent({ type: 'tool-call', tool: toolName, detail, ok, ms: Date.now() - began });
       // Only known values are hidden: a fixture that merely looks like a token must stay editable.
-      const value = keepEnds(redactValues(text, this.secrets), MAX_RESULT_BYTES) || '(no output)';
-      const { toolCallId, toolName } = call;
-      results.push({ type: 'tool-result', toolCallId, toolName, output: { type: ok ? 'text' : 'error-text', value } });
+      const result = keepEnds(redactValues(text, this.secrets), MAX_RESULT_BYTES) || '(no output)';
+      const deed = `${clip(oneLine(`${toolName} ${detail}`), 120)}${ok ? '' : ' (failed)'}`;
+      outcomes.push({ toolCallId: call.toolCallId, toolName, input: call.input, ran, ok, result, deed });
     }
-    return { results, submission: this.submitted };
+    return { outcomes, submission: this.submitted };
   }
 
   private reasonToSkip(position: number, cutOff: boolean): string | undefined {
@@ -74,41 +82,59 @@ export class Toolbox {
     return position < MAX_CALLS_PER_STEP ? undefined : `Not run: at most ${MAX_CALLS_PER_STEP} calls fit in one reply.`;
   }
 
-  private async attempt(call: Call, skip: string | undefined): Promise<{ ok: boolean; text: string; detail: string }> {
-    let detail = '';
+  private async attempt(
+    call: Call,
+    skip: string | undefined,
+  ): Promise<{ ran: boolean; ok: boolean; text: string; detail: string }> {
+    let [ran, detail] = [false, ''];
     try {
       if (skip !== undefined) throw new Error(skip);
       const tool = this.tools.find(({ name }) => name === call.toolName);
       if (tool === undefined) {
-        throw new Error(`There is no tool ${call.toolName}. Use one of: ${Object.keys(this.declarations).join(', ')}.`);
+        const known = Object.keys(this.declarations).join(', ');
+        throw new Error(`There is no tool ${clip(call.toolName, 80)}. Use one of: ${known}.`);
+      }
+      // The SDK hands on as text what it could not parse.
+      if (typeof call.input === 'string') {
+        throw new Error(`The input of ${tool.name} is not a valid JSON object. Check its quotes and escapes.`);
       }
       const input = tool.input.safeParse(call.input);
       if (!input.success) throw new Error(`The input does not fit ${tool.name}:\n${z.prettifyError(input.error)}`);
-      detail = tool.detail(input.data);
-      return { ok: true, text: await tool.run(input.data), detail };
+      [ran, detail] = [true, tool.detail(input.data)];
+      return { ran, ok: true, text: await unlessAbandoned(tool.run(input.data), this.assignment.signal), detail };
     } catch (error) {
-      return { ok: false, text: describeError(error), detail };
+      return { ran, ok: false, text: describeError(error), detail };
     }
-  }
-
-  private submitTool(): Tool {
-    return defineTool({
-      name: 'submit',
-      description:
-        'End your turn. Nothing counts until you call this, and calls after it are not run. Your files are then ' +
-        'checked by running them, whatever the summary claims, and you are told if they are turned down. An honest ' +
-        'stop is a good result; a workaround that only makes a check pass is not.',
-      input: submission,
-      detail: ({ status }) => status,
-      run: async (input) => {
-        this.submitted = input;
-        return 'Submitted.';
-      },
-    });
   }
 }
 
-function declare({ description, input }: Tool): ToolSet[string] {
-  const { $schema: _dialect, ...schema } = z.toJSONSchema(input, { target: 'draft-7', io: 'input' });
-  return { description, inputSchema: jsonSchema(schema as JSONSchema7) };
+/** Every provider takes a tool's name in this form. */
+export function wireName(name: string): string {
+  return name.replace(/[^\w-]/g, '_').slice(0, 64) || '_';
+}
+
+export function resultPart({ toolCallId, toolName, ok, result }: Outcome): ToolResultPart {
+  return { type: 'tool-result', toolCallId, toolName, output: { type: ok ? 'text' : 'error-text', value: result } };
+}
+
+/** A tool that ignores the signal must not hold up the end of a run. */
+function unlessAbandoned<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const abandon = (): void => {
+      timer = setTimeout(() => reject(signal?.reason), GRACE_MS);
+    };
+    if (signal?.aborted) abandon();
+    signal?.addEventListener('abort', abandon);
+    work.then(resolve, reject).finally(() => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', abandon);
+    });
+  });
+}
+
+function declare({ description, input, schema: given }: ExtraTool): ToolSet[string] {
+  const whole: JSONSchema7 = given ?? z.toJSONSchema(input, { target: 'draft-7', io: 'input' });
+  const { $schema: _dialect, ...schema } = whole;
+  return { description, inputSchema: jsonSchema(schema) };
 }

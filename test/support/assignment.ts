@@ -2,6 +2,8 @@ import type { Assignment, Tool } from '../../forge/agents/engine.js';
 import type { Script } from '../../forge/agents/scripted.js';
 import type { EngineEvent } from '../../forge/model/events.js';
 import type { AgentRole } from '../../forge/model/roles.js';
+import type { Usage } from '../../forge/model/usage.js';
+import { type Allowance, type Call, OverBudget } from '../../forge/runs/allowance.js';
 import { hostRunner } from '../../forge/sandbox/host.js';
 import type { Reply } from './mock-wire.js';
 import { tempDir } from './temp.js';
@@ -23,6 +25,30 @@ export function assignment(tools: Tool[] = [], role: AgentRole = 'tester'): Assi
     pause: async () => false,
     events,
     onEvent: (event) => events.push(event),
+  };
+}
+
+interface Booking {
+  call: Call;
+  outputTokens: number;
+  end: Usage | 'released' | 'open';
+}
+
+/** An allowance that keeps what was reserved and how each reservation ended. `output` lowers every output limit. */
+export function allowance({ steps = 500, output = Number.POSITIVE_INFINITY } = {}): Allowance & { booked: Booking[] } {
+  const booked: Booking[] = [];
+  return {
+    booked,
+    async reserve(call) {
+      if (booked.length >= steps) throw new OverBudget(`The cap of ${steps} steps is reached.`);
+      const booking: Booking = { call, outputTokens: Math.min(call.outputTokens, output), end: 'open' };
+      booked.push(booking);
+      const end = async (how: Booking['end']): Promise<void> => {
+        if (booking.end !== 'open') throw new Error('A reservation was ended twice.');
+        booking.end = how;
+      };
+      return { outputTokens: booking.outputTokens, settle: end, release: () => end('released') };
+    },
   };
 }
 

@@ -5,13 +5,32 @@ import { text } from 'node:stream/consumers';
 import type { Script } from '../../forge/agents/scripted.js';
 import { type MockUsage, type Prompt, type Reply, WIRES, type Wire } from './mock-wire.js';
 
+interface Failure {
+  /** With 0, the connection is dropped. */
+  status: number;
+  headers?: Record<string, string>;
+  /** In place of the provider's usual error. */
+  body?: string;
+}
+
+const TOO_LONG: Record<Wire['name'], string> = {
+  anthropic: 'prompt is too long: 210000 tokens > 200000 maximum',
+  openai: 'Your input exceeds the context window of this model. Please adjust your input and try again.',
+  google: 'The input token count (1100000) exceeds the maximum number of tokens allowed (1048576).',
+  compatible: 'request (18031 tokens) exceeds the available context size (8192 tokens), try increasing it',
+};
+
 interface Options {
   /** The key that it accepts. */
   key?: string;
   /** What each reply reports. `false` plays an endpoint that reports nothing. */
-  usage?: MockUsage | false;
-  /** HTTP statuses with which the first requests are answered, one each. */
-  failures?: number[];
+  usage?: MockUsage | false | ((request: MockRequest) => MockUsage);
+  /** How the first requests are answered, one each: an HTTP status, or more. */
+  failures?: (number | Failure)[];
+  /** A longer request is refused as too long, in the provider's words. */
+  contextBytes?: number;
+  /** Changes a reply's JSON text on its way out. */
+  garble?(json: string, number: number): string;
   /** The numbers of the requests, from 1, whose replies are marked as cut off at the output limit. */
   cutOff?: number[];
   /** Awaited before each reply, so that a test can hold a run at a chosen step. */
@@ -53,7 +72,7 @@ export async function startMockModel(script: Script, options: Options = {}): Pro
     return { ...reply, calls: reply.calls ?? [] };
   }
 
-  async function respond(incoming: IncomingMessage): Promise<[number, unknown]> {
+  async function respond(incoming: IncomingMessage): Promise<[number, unknown, Failure['headers']?]> {
     const path = incoming.url ?? '';
     const body = await text(incoming);
     const wire = WIRES.find((candidate) => candidate.path.test(path));
@@ -69,11 +88,18 @@ export async function startMockModel(script: Script, options: Options = {}): Pro
       const request = { ...prompt, provider: wire.name, role: /^# Role: (\w+)/.exec(prompt.system)?.[1] ?? '', body };
       const number = requests.push(request);
       const failure = failures.shift();
-      if (failure !== undefined) return [failure, wire.error(failure, 'The mock was told to fail.')];
+      if (failure !== undefined) {
+        const { status, headers, body: said }: Failure = typeof failure === 'number' ? { status: failure } : failure;
+        if (status === 0) incoming.socket.destroy();
+        return [status || 500, said ?? wire.error(status, 'The mock was told to fail.'), headers];
+      }
+      if (body.length > (options.contextBytes ?? body.length)) return [400, wire.error(400, TOO_LONG[wire.name])];
       const reply = nextReply(request);
       await options.beforeReply?.(request);
       const cutOff = options.cutOff?.includes(number) ?? false;
-      return [200, wire.answer({ id: String(number), model: prompt.model, reply, usage: usage || undefined, cutOff })];
+      const used = typeof usage === 'function' ? usage(request) : usage || undefined;
+      const json = JSON.stringify(wire.answer({ id: String(number), model: prompt.model, reply, usage: used, cutOff }));
+      return [200, options.garble?.(json, number) ?? json];
     } catch (error) {
       return [400, wire.error(400, String(error))];
     }
@@ -81,9 +107,9 @@ export async function startMockModel(script: Script, options: Options = {}): Pro
 
   const server = createServer((incoming, response) => {
     respond(incoming).then(
-      ([status, body]) => {
-        const wait = status === 200 ? {} : { 'retry-after': '0' };
-        response.writeHead(status, { 'content-type': 'application/json', ...wait }).end(JSON.stringify(body));
+      ([status, body, headers = { 'retry-after': '0' }]) => {
+        response.writeHead(status, { 'content-type': 'application/json', ...(status === 200 ? {} : headers) });
+        response.end(typeof body === 'string' ? body : JSON.stringify(body));
       },
       () => response.destroy(),
     );
@@ -103,6 +129,7 @@ export async function startMockModel(script: Script, options: Options = {}): Pro
         FORGEGATE_MODEL: 'compatible/local/coder',
         FORGEGATE_COMPATIBLE_API_KEY: key,
         FORGEGATE_COMPATIBLE_BASE_URL: `${url}/v1`,
+        FORGEGATE_PRICES: '{ compatible/*: 0 }',
       },
     },
     async close() {

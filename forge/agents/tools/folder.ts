@@ -8,6 +8,8 @@ const MAX_LINKS = 40;
 /** Git's own test for a binary file: a NUL among this many first bytes. */
 const SNIFF_BYTES = 8000;
 const SKIPPED_FOLDER = 'node_modules';
+/** Node reads a name that is not UTF-8 with this in it. Opened, that is another name, which could be a link. */
+const UNDECODABLE = '\ufffd';
 
 export interface Entry {
   path: string;
@@ -76,7 +78,7 @@ export class Folder {
     for (const folder of folders) {
       const children: Dirent[] = await readdir(folder, { withFileTypes: true }).catch(() => []);
       for (const child of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-        if (isGit(child.name) || child.name === SKIPPED_FOLDER) continue;
+        if (isGit(child.name) || child.name === SKIPPED_FOLDER || child.name.includes(UNDECODABLE)) continue;
         const full = join(folder, child.name);
         if (child.isDirectory()) folders.push(full);
         else if (child.isFile() || child.isSymbolicLink()) yield { path: this.nameOf(full), isLink: !child.isFile() };
@@ -92,6 +94,7 @@ export class Folder {
     if (!isWithin(this.root, full)) {
       throw new Error(`${path} leads outside the repository. Give a path from the repository's root.`);
     }
+    if (this.nameOf(full).includes(UNDECODABLE)) throw new Error(`${path} leads to a name that is not UTF-8.`);
     if (this.nameOf(full).split('/').some(isGit)) throw new Error(`${path} leads into .git, which is closed to you.`);
     return full;
   }

@@ -1,5 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { tempDir } from '../../../test/support/temp.js';
 import { hostRunner } from '../../sandbox/host.js';
@@ -112,7 +121,7 @@ describe('changing files', () => {
 
   test.each([
     ['same', /more than once \(lines 1, 3\)/],
-    ['\tother', /like line 2/],
+    ['\tother', /begins at line 2, and differs only in whitespace/],
     ['absent', /Read the file again/],
   ])('an edit of %j fails and says why', async (old_text, message) => {
     const { call, text } = workspace({ a: 'same\n  other\nsame\n' });
@@ -177,6 +186,42 @@ describe('staying inside the folder', () => {
 
   test('a search follows no link and opens no FIFO', async () => {
     expect(await planted().call('search', ANY_INPUT)).toMatch(/^own\/file:1: planted\n\[Links/);
+  });
+
+  test('a name that is not UTF-8 is not taken for the link that it decodes to', async () => {
+    const { call, dir, link, outside } = planted();
+    const undecodable = Buffer.concat([Buffer.from(`${dir}/`), Buffer.from([0xff])]);
+    // Some file systems take only UTF-8 names, and there the confusion cannot arise.
+    if (process.platform === 'linux') {
+      mkdirSync(undecodable);
+      symlinkSync(undecodable, join(dir, 'odd'));
+    }
+    link('\ufffd', outside);
+    writeFileSync(join(outside, 'private-name'), 'planted');
+    expect(await call('list_files', {})).not.toContain('private-name');
+    for (const tool of ['read_file', 'edit_file', 'delete_file', 'search', 'list_files']) {
+      await expect(call(tool, { ...ANY_INPUT, path: 'odd/key' })).rejects.toThrow();
+    }
+    await call('write_file', { path: 'odd/new', content: '' }).catch(() => undefined);
+    expect(readdirSync(outside)).toEqual(['key', 'private-name']);
+  });
+
+  test('a checkout that becomes a link while the tools are in use leads nowhere', async () => {
+    const outside = tempDir({ key: 'planted' });
+    const dir = join(tempDir({ 'repo/key': 'own' }), 'repo');
+    const tools = workspaceTools({
+      dir,
+      writable: dir,
+      readable: [],
+      runner: hostRunner({}),
+      refuseWrite: () => undefined,
+    });
+    rmSync(dir, { recursive: true });
+    symlinkSync(outside, dir);
+    for (const tool of tools.filter(({ name }) => name !== 'run_command')) {
+      await expect(tool.run({ ...ANY_INPUT, path: 'key' })).rejects.toThrow('outside the repository');
+    }
+    expect(readFileSync(join(outside, 'key'), 'utf8')).toBe('planted');
   });
 
   test('deleting a link leaves its target', async () => {

@@ -1,14 +1,13 @@
 import { join } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { ForgeError } from '../../model/errors.js';
-import { keepEnds } from '../../sandbox/output.js';
 import { isWithin, realPath } from '../../sandbox/paths.js';
 import type { Tool, Workspace } from '../engine.js';
 import { defineTool } from './define.js';
 import { Folder } from './folder.js';
 import { listFilesTool, readFileTool } from './read.js';
 import { searchTool } from './search.js';
+import { trimOutput } from './trim.js';
 import { deleteFileTool, editFileTool, writeFileTool } from './write.js';
 
 const COMMAND_MINUTES = 5;
@@ -58,7 +57,7 @@ function runCommandTool({ dir, writable, readable, toolkit, runner, signal }: Wo
         signal,
       });
       const ending = exitCode === null ? 'Killed by a signal.' : `Exit code ${exitCode}.`;
-      const shown = keepEnds(stripVTControlCharacters(output), MAX_OUTPUT_BYTES) || '(no output)';
+      const shown = trimOutput(output, MAX_OUTPUT_BYTES) || '(no output)';
       return `${timedOut ? `Stopped after ${COMMAND_MINUTES} minutes.` : ending}\n${shown}`;
     },
   });

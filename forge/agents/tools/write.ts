@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import type { Tool } from '../engine.js';
 import { defineTool } from './define.js';
+import { replaceOnce } from './edit.js';
 import type { Folder } from './folder.js';
-import { linesOf, pathInput } from './text.js';
+import { pathInput } from './text.js';
 
 const path = pathInput.describe("From the repository's root.");
-const MAX_PLACES_NAMED = 10;
 
 export function writeFileTool(folder: Folder): Tool {
   return defineTool({
@@ -38,14 +38,9 @@ export function editFileTool(folder: Folder): Tool {
     }),
     detail: (input) => input.path,
     async run(input) {
-      const text = await folder.read(input.path);
-      // read_file shows no carriage returns, so a model cannot be asked to repeat them.
-      const isCrlf = text.includes('\r\n') && !/(?<!\r)\n/.test(text);
-      const asInFile = (passage: string): string => (isCrlf ? passage.replace(/\r?\n/g, '\r\n') : passage);
-      const oldText = asInFile(input.old_text);
-      const at = onlyPlace(text, oldText);
-      await folder.write(input.path, text.slice(0, at) + asInFile(input.new_text) + text.slice(at + oldText.length));
-      return `Edited ${input.path} at line ${lineAt(text, at)}.`;
+      const { text, line } = replaceOnce(await folder.read(input.path), input.old_text, input.new_text);
+      await folder.write(input.path, text);
+      return `Edited ${input.path} at line ${line}.`;
     },
   });
 }
@@ -61,32 +56,4 @@ export function deleteFileTool(folder: Folder): Tool {
       return `Deleted ${input.path}.`;
     },
   });
-}
-
-function onlyPlace(text: string, passage: string): number {
-  const places: number[] = [];
-  for (
-    let at = text.indexOf(passage);
-    at !== -1 && places.length < MAX_PLACES_NAMED;
-    at = text.indexOf(passage, at + 1)
-  ) {
-    places.push(at);
-  }
-  const [first] = places;
-  if (first === undefined) throw new Error(`old_text is not in the file. ${nearMiss(text, passage)}`);
-  if (places.length === 1) return first;
-  const lines = places.map((at) => lineAt(text, at)).join(', ');
-  throw new Error(`old_text occurs more than once (lines ${lines}). Add lines around it until it is unique.`);
-}
-
-function nearMiss(text: string, passage: string): string {
-  const opening = linesOf(passage.trim())[0]?.trim();
-  const index = linesOf(text).findIndex((line) => line.trim() === opening);
-  return index === -1
-    ? 'Read the file again, and copy the passage exactly.'
-    : `Its first line is like line ${index + 1}: read from there, and compare the whitespace and the lines after it.`;
-}
-
-function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split('\n').length;
 }
