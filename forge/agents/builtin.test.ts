@@ -1,5 +1,4 @@
 import { setImmediate as tick } from 'node:timers/promises';
-import { jest } from '@jest/globals';
 import * as z from 'zod';
 import { allowance, assignment, submit, testerScript } from '../../test/support/assignment.js';
 import type { Reply } from '../../test/support/mock-wire.js';
@@ -151,26 +150,6 @@ describe('a model that gets nowhere', () => {
       steps: 5,
     });
   });
-});
-
-test('an abort ends the work even while a tool hangs', async () => {
-  jest.useFakeTimers();
-  try {
-    const controller = new AbortController();
-    const hanging = { ...noteTool(), run: () => new Promise<string>(() => {}) };
-    const given = { ...assignment([hanging]), signal: controller.signal };
-    const ending = scriptedEngine(testerScript({ calls: [note('a')] }))
-      .open(given)
-      .work()
-      .catch(String);
-    await jest.advanceTimersByTimeAsync(60_000);
-    expect(given.events).toMatchObject([{ type: 'model-step' }]);
-    controller.abort(new Error('cancelled'));
-    await jest.advanceTimersByTimeAsync(60_000);
-    expect(await ending).toBe('Error: cancelled');
-  } finally {
-    jest.useRealTimers();
-  }
 });
 
 test('an abort rejects, and no further call runs', async () => {

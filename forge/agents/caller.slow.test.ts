@@ -323,3 +323,11 @@ test('the user is told once when a wished model is passed over', async () => {
   await session.work('Again.');
   expect(notices()).toEqual([expect.stringContaining('The repository asks for openai/gpt-5.4')]);
 });
+
+test('an abort ends the work even while a tool hangs', async () => {
+  const controller = new AbortController();
+  const run = () => new Promise<string>(() => setImmediate(() => controller.abort(new Error('cancelled'))));
+  const tools = [defineTool({ name: 'page', description: 'Hangs.', input: z.object({}), detail: () => '', run })];
+  const { session } = await open([page(1)], { given: { tools, signal: controller.signal } });
+  await expect(session.work()).rejects.toThrow('cancelled');
+});

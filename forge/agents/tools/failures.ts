@@ -11,7 +11,7 @@ export function describeFailures(failed: readonly TestCase[]): string[] {
   const groups = new Map<string, { reason: string; tests: TestCase[] }>();
   for (const test of failed) {
     const reason = trimOutput(test.message ?? '', MOST_REASON_BYTES).trim();
-    const withoutFrames = reason.replace(/^ +at .*$/gm, '');
+    const withoutFrames = reason.replace(/\n\s+(at .*|\[.* library frames?\])/g, '');
     const group = groups.get(withoutFrames) ?? { reason, tests: [] };
     groups.set(withoutFrames, group);
     group.tests.push(test);
