@@ -125,6 +125,14 @@ test('asks OpenAI to store nothing and to keep optional inputs optional', async 
   expect(body).toMatchObject({ store: false, max_output_tokens: 16_384, tools: [{ name: 'submit', strict: false }] });
 });
 
+test('declares no ceiling that would overflow the grammar of a local server, and enforces them all the same', async () => {
+  const long = { tool: 'read_file', input: { path: 'a'.repeat(5000) } };
+  const mock = await start(testerScript({ calls: [long] }, { calls: [submit()] }));
+  await work(mock.env.compatible, toolsOver({}));
+  expect(mock.requests[0]?.body).not.toMatch(/"maxLength"|"maximum"/);
+  expect(mock.requests[1]?.results).toEqual([expect.stringContaining('4096')]);
+});
+
 test('an abort during a model call rejects', async () => {
   const controller = new AbortController();
   const mock = await start(SUBMITS, { beforeReply: () => controller.abort(new Error('cancelled')) });

@@ -133,8 +133,15 @@ function unlessAbandoned<T>(work: Promise<T>, signal: AbortSignal | undefined): 
   });
 }
 
+/** llama.cpp unrolls these into a grammar, and then refuses it as too large. The input is still checked against them. */
+function withoutCeilings({ jsonSchema: schema }: { jsonSchema: { maxLength?: number; maximum?: number } }): void {
+  delete schema.maxLength;
+  if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
+}
+
 function declare({ description, input, schema: given }: ExtraTool): ToolSet[string] {
-  const whole: JSONSchema7 = given ?? z.toJSONSchema(input, { target: 'draft-7', io: 'input' });
+  const whole: JSONSchema7 =
+    given ?? z.toJSONSchema(input, { target: 'draft-7', io: 'input', override: withoutCeilings });
   const { $schema: _dialect, ...schema } = whole;
   return { description, inputSchema: jsonSchema(schema) };
 }
