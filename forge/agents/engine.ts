@@ -15,12 +15,6 @@ export interface Tool<Input = unknown> {
   run(input: Input): Promise<string>;
 }
 
-/** Caps for one stage, its repairs included. */
-export interface Limits {
-  steps: number;
-  tokens: number;
-}
-
 export interface Workspace {
   /** The repository's files. */
   dir: string;

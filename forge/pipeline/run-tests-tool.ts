@@ -7,9 +7,9 @@ import { redTests, whyUnsound } from '../facts/colour.js';
 import type { Role } from '../model/roles.js';
 import { countTests } from '../model/tests.js';
 import type { StageContext } from './context.js';
-import { type Desk, makeDraft } from './desk.js';
+import type { Desk } from './desk.js';
+import { draftForTests } from './finish-draft.js';
 import { describeProblem } from './requirements/ruling.js';
-import { sortByScope } from './scope.js';
 
 /** Under what `describeProblem` keeps, which would cut the end off. */
 const MOST_DETAIL_BYTES = 1800;
@@ -24,16 +24,16 @@ export function runTestsTool(context: StageContext, role: Role, desk: Desk): Too
     input: z.object({}),
     detail: () => '',
     async run(): Promise<string> {
-      const { allowed, refusals } = await sortByScope(context, role, await desk.changes());
-      const run = await context.bench.test((await makeDraft(context, allowed)).commit, context.setup);
+      const { draft, notes } = await draftForTests(context, role, await desk.changes());
+      const run = await context.bench.test(draft.commit, context.setup);
       const { passed, failed, skipped } = countTests(run.report?.tests ?? []);
       return [
+        ...notes,
         `${passed} passed, ${failed} failed, ${skipped} skipped; exit code ${run.exitCode}.`,
         ...whyUnsound(run).map((problem) =>
           describeProblem({ ...problem, detail: trimOutput(problem.detail ?? '', MOST_DETAIL_BYTES) }),
         ),
         ...describeFailures(redTests(run)),
-        ...refusals.map((refusal) => `Left out of this run, and to be undone before you submit: ${refusal}.`),
       ].join('\n\n');
     },
   });
