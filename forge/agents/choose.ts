@@ -1,4 +1,3 @@
-import { ForgeError } from '../model/errors.js';
 import { AGENT_ROLES, type AgentRole } from '../model/roles.js';
 import type { Environment } from '../sandbox/secrets.js';
 import type { Engine } from './engine.js';
@@ -21,11 +20,15 @@ export async function chooseEngine(env: Environment, options: Options): Promise<
   const engines = new Map<EngineName, Engine>();
   for (const name of new Set(Object.values(names))) {
     if (name === 'builtin') engines.set(name, await builtinFromEnvironment(env, models));
+    else if (name !== 'manual') {
+      const { externalEngine } = await import('./external/engine.js');
+      engines.set(name, externalEngine(name, env, { models, modelFlags: options.models }));
+    }
   }
   const engineOf = (role: AgentRole): Engine => {
     const engine = engines.get(names[role]);
-    if (engine !== undefined) return engine;
-    throw new ForgeError(`The ${names[role]} engine cannot play the ${role} role.`, 'Choose another engine.');
+    if (engine === undefined) throw new Error(`A person plays the ${role} role, so it cannot be opened.`);
+    return engine;
   };
   return {
     manual: AGENT_ROLES.filter((role) => names[role] === 'manual'),

@@ -1,3 +1,5 @@
+import { statSync } from 'node:fs';
+import { delimiter, isAbsolute } from 'node:path';
 import { ForgeError } from '../../model/errors.js';
 import { AGENT_ROLES, type AgentRole } from '../../model/roles.js';
 import { type Environment, redact } from '../../sandbox/secrets.js';
@@ -59,5 +61,16 @@ function engineName(given: string, source: string): EngineName {
   throw new ForgeError(
     `${source} names "${redact(given, [])}", which is no engine.`,
     `Use one of: ${ENGINES.join(', ')}.`,
+  );
+}
+
+/** Folders that the operator lets an engine read, beyond those that every command sees. */
+export function readableFolders(env: Environment): string[] {
+  const folders = setting(env, `${PREFIX}READABLE`)?.split(delimiter).filter(Boolean) ?? [];
+  const bad = folders.find((path) => !isAbsolute(path) || !statSync(path, { throwIfNoEntry: false })?.isDirectory());
+  if (bad === undefined) return folders;
+  throw new ForgeError(
+    `${PREFIX}READABLE names ${bad}, which is not a folder's absolute path.`,
+    `List folders that exist, with "${delimiter}" between them.`,
   );
 }
