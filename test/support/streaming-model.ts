@@ -32,7 +32,9 @@ const messages: Wire = ({ shell, tool, say = '', noUsage }, { body }, id) => {
     { command: shell },
   ];
   const isCall = shell !== undefined || tool !== undefined;
-  const block = isCall ? { type: 'tool_use', id: `toolu_${id}`, name, input } : { type: 'text', text: say };
+  const block = isCall
+    ? { type: 'tool_use', id: `toolu_${id}`, name, input, caller: { type: 'direct' } }
+    : { type: 'text', text: say };
   const { input: all, cached, output } = STEP_USAGE;
   const counts = { input_tokens: all - cached, cache_read_input_tokens: cached, cache_creation_input_tokens: 0 };
   const usage = (given: Event): Event | undefined => (noUsage ? undefined : given);
@@ -48,13 +50,17 @@ const messages: Wire = ({ shell, tool, say = '', noUsage }, { body }, id) => {
         type: 'message_start',
         message: { ...message, content: [], stop_reason: null, usage: usage({ ...counts, output_tokens: 1 }) },
       },
+      { type: 'content_block_start', index: 0, content_block: { type: 'thinking', thinking: '', signature: '' } },
+      { type: 'content_block_delta', index: 0, delta: { type: 'thinking_delta', thinking: 'Let me see.' } },
+      { type: 'content_block_delta', index: 0, delta: { type: 'signature_delta', signature: 'c2lnbmVk' } },
+      { type: 'content_block_stop', index: 0 },
       {
         type: 'content_block_start',
-        index: 0,
+        index: 1,
         content_block: { ...block, ...(isCall ? { input: {} } : { text: '' }) },
       },
-      { type: 'content_block_delta', index: 0, delta },
-      { type: 'content_block_stop', index: 0 },
+      { type: 'content_block_delta', index: 1, delta },
+      { type: 'content_block_stop', index: 1 },
       { type: 'message_delta', delta: { stop_reason, stop_sequence: null }, usage: usage({ output_tokens: output }) },
       { type: 'message_stop' },
     ],
@@ -79,19 +85,22 @@ const responses: Wire = ({ shell, tool, say = '', noUsage }, request, id) => {
     output_tokens: STEP_USAGE.output,
     total_tokens: STEP_USAGE.input + STEP_USAGE.output,
   };
+  const summary = [{ type: 'summary_text', text: 'Let me see.' }];
+  const reasoning = { id: `rs_${id}`, type: 'reasoning', summary, encrypted_content: 'c2VhbGVk' };
   const whole = {
     id: `resp_${id}`,
     object: 'response',
     status: 'completed',
-    output: [item],
+    output: [reasoning, item],
     usage: noUsage ? null : usage,
   };
   return {
     whole,
     events: [
       { type: 'response.created', response: { ...whole, status: 'in_progress', output: [], usage: null } },
-      { type: 'response.output_item.added', output_index: 0, item },
-      { type: 'response.output_item.done', output_index: 0, item },
+      ...whole.output.flatMap((item, output_index) =>
+        ['added', 'done'].map((phase) => ({ type: `response.output_item.${phase}`, output_index, item })),
+      ),
       { type: 'response.completed', response: whole },
     ],
   };

@@ -29,7 +29,6 @@ export function claudeCode(env: Environment): Program {
     title: 'Claude Code',
     api: 'messages',
     converses: true,
-    takesInstructions: true,
     readable: folders,
     start: ({ isLater, sessionId, modelId = '', home, instructionsFile }) => ({
       script: [

@@ -86,6 +86,7 @@ for (const { program, name, provider, shellTool, edit } of CLIS) {
       const { text } = model.requests.findLast(({ role }) => role === 'implementer');
       for (const part of [
         'LOOKED-42',
+        'Let me see.',
         'FORGEGATE_ROLE=implementer',
         'First try.',
         'turned your work down',

@@ -40,25 +40,26 @@ export function codex(env: Environment): Program {
       // Written from inside, where the port is known, and where a link left in its place leads nowhere.
       script: [
         'mkdir -p "$CODEX_HOME"',
-        `printf '%s\\nbase_url = "%s"\\n' "$FORGEGATE_CODEX_CONFIG" "$OPENAI_BASE_URL" >"$CODEX_HOME/config.toml"`,
+        `{ cat ${quote(turn.settingsFile)}; echo "base_url = '$OPENAI_BASE_URL'"; } >"$CODEX_HOME/config.toml"`,
         `${quote(file)} exec --json --skip-git-repo-check --ignore-rules ${turn.isLater ? 'resume --last ' : ''}-`,
       ].join(' && '),
       env: {
         CODEX_HOME: join(turn.home, '.codex'),
         // Codex does not set up its helper programs when its home is inside the temporary folder.
         TMPDIR: turn.temp,
-        FORGEGATE_CODEX_CONFIG: configuration(turn),
       },
+      settings: `${configuration(turn)}\n`,
     }),
     reader,
   };
 }
 
 /** The provider's table comes last, so that its address can be appended. */
-function configuration({ modelId, dir }: Turn): string {
+function configuration({ modelId, dir, instructions }: Turn): string {
   return stringify({
     model: modelId,
     model_provider: 'forgegate',
+    developer_instructions: instructions,
     approval_policy: 'never',
     // Codex's own sandbox cannot start inside ours.
     sandbox_mode: 'danger-full-access',
@@ -67,11 +68,12 @@ function configuration({ modelId, dir }: Turn): string {
     allow_login_shell: false,
     project_doc_max_bytes: 0,
     check_for_update_on_startup: false,
+    agents: { enabled: false },
     analytics: { enabled: false },
     feedback: { enabled: false },
     skills: { include_instructions: false },
     features: Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
-    shell_environment_policy: { exclude: ['*_API_KEY', '*_BASE_URL', 'FORGEGATE_CODEX_CONFIG'] },
+    shell_environment_policy: { exclude: ['*_API_KEY', '*_BASE_URL'] },
     projects: { [dir]: { trust_level: 'untrusted' } },
     model_providers: {
       forgegate: {

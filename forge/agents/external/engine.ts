@@ -41,6 +41,10 @@ export function externalEngine(
     open(assignment) {
       const cast = vetted.get(keyOf(assignment.role, assignment.model));
       if (cast === undefined) throw new Error(`The ${assignment.role} role was opened before it was vetted.`);
+      const { model } = cast;
+      if (model && 'notice' in model && typeof model.notice === 'string') {
+        assignment.onEvent({ type: 'notice', text: model.notice });
+      }
       return new ExternalSession(assignment, cast);
     },
   };

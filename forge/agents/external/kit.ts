@@ -9,7 +9,7 @@ import { reportCommands, standIns } from './report.js';
 export interface Kit {
   /** Ours, and outside the writable folder, so that we can write here again after the program has run. */
   folder: string;
-  files: Record<'bin' | 'relay' | 'instructions' | 'brief' | 'feedback' | 'prompt', string>;
+  files: Record<'bin' | 'relay' | 'instructions' | 'brief' | 'feedback' | 'prompt' | 'settings', string>;
   /** The program's. Once it has run, we never look inside. */
   home: string;
   temp: string;
@@ -28,6 +28,7 @@ export async function makeKit({ role, instructions, brief, workspace }: Assignme
       instructions: join(folder, 'instructions.md'),
       brief: join(folder, 'brief.md'),
       feedback: join(folder, 'feedback.md'),
+      settings: join(folder, 'settings'),
       prompt: join(folder, 'prompt.md'),
     },
     home: join(quarters, 'home'),

@@ -14,7 +14,10 @@ export interface Turn {
   /** Both are the session's own, and outside the repository's folder. */
   home: string;
   temp: string;
+  instructions: string;
   instructionsFile: string;
+  /** Where the `settings` that `start` gives will be. */
+  settingsFile: string;
 }
 
 /** What a line of a program's output tells. */
@@ -30,14 +33,12 @@ export interface Program {
   title: string;
   /** The API that it calls. A command may call any. */
   api?: ApiName;
-  /** Whether it keeps a conversation from one start to the next. If not, each start is given everything. */
+  /** Whether it keeps a conversation from one start to the next. If not, each prompt holds everything. */
   converses: boolean;
-  /** Whether it reads the role's instructions from their file. If not, they open its first prompt. */
-  takesInstructions?: boolean;
   /** The folders that hold its own files. */
   readable: readonly string[];
   /** `script` is shell text, and so holds nothing that a repository or a model wrote. The prompt is on its input. */
-  start(turn: Turn): { script: string; env?: Record<string, string> };
+  start(turn: Turn): { script: string; env?: Record<string, string>; settings?: string };
   /** A reader for the lines of one start. */
   reader(): (line: string) => Heard;
 }

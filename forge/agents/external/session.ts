@@ -104,9 +104,8 @@ export class ExternalSession implements Session {
     const isLater = this.#turns > 0;
     this.#turns += 1;
     this.#hasPaused = false;
-    const opening = [...(program.takesInstructions ? [] : [instructions]), assignment.brief];
+    const opening = [...(program.converses ? [] : [instructions]), assignment.brief];
     const prompt = [...(isLater && program.converses ? [] : opening), message].join('\n\n').trim();
-    await Promise.all([writeFile(files.prompt, `${prompt || NUDGE}\n`), writeFile(files.feedback, message)]);
     const start = program.start({
       isLater,
       sessionId: this.#id,
@@ -114,8 +113,15 @@ export class ExternalSession implements Session {
       dir: assignment.workspace.dir,
       home,
       temp,
+      instructions,
       instructionsFile: files.instructions,
+      settingsFile: files.settings,
     });
+    await Promise.all([
+      writeFile(files.prompt, `${prompt || NUDGE}\n`),
+      writeFile(files.feedback, message),
+      writeFile(files.settings, start.settings ?? ''),
+    ]);
     return launch({ assignment, program, kit: this.#kit, start, payer: model && this.#payer(model), idleSeconds });
   }
 

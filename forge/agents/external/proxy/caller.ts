@@ -107,7 +107,13 @@ async function attempt(endpoint: Endpoint, call: Call, outputTokens: number): Pr
   const { status } = answer;
   const text = hideKey(await answer.text().catch(() => ''), endpoint);
   return {
-    error: new APICallError({ message: text, url: '', requestBodyValues: undefined, statusCode: status }),
+    error: new APICallError({
+      message: text,
+      url: '',
+      requestBodyValues: undefined,
+      statusCode: status,
+      responseBody: text,
+    }),
     status,
     headers: Object.fromEntries(answer.headers),
     text,

@@ -43,11 +43,16 @@ export function screen(api: Api, text: string, modelId: string): Screened {
   const refused = api.refusedFields.find((field) => Boolean(asked[field]));
   if (refused !== undefined) throw notAllowed(`The field ${refused}`);
   if ((asked.n ?? 1) !== 1) throw notAllowed('More than one choice');
+  if (((asked.reasoning as Json | null)?.mode ?? 'standard') !== 'standard') throw notAllowed('That mode of reasoning');
   const limit = outputLimit.safeParse(LIMIT_FIELDS.map((field) => asked[field]).find((value) => value != null));
   if (!limit.success) throw new Refusal(400, 'The output limit is not a positive whole number.');
   // An item with an id alone stands for one that the provider has stored.
   if (Array.isArray(asked.input) && asked.input.some((item) => item?.type == null && item?.role == null)) {
     throw notAllowed('A reference to a stored item');
+  }
+  // Only Anthropic's API lets the program's own tools go without a type.
+  if (api.name !== 'messages' && Array.isArray(asked.tools) && asked.tools.some((tool) => tool?.type == null)) {
+    throw notAllowed('A tool without a type');
   }
 
   const images = CONTENT_FIELDS.reduce((sum, field) => sum + inspect(api, asked[field], 0), 0);
@@ -75,22 +80,22 @@ function inspect(api: Api, value: unknown, depth: number): number {
   if (typeof value !== 'object' || value === null) return 0;
   if (depth > MOST_DEPTH) throw new Refusal(400, 'The body is nested too deeply.');
   const node = value as Json;
-  const { type, image_url: image } = node;
+  const { type } = node;
   if (type != null && !(typeof type === 'string' && api.types.test(type))) {
     throw notAllowed(`The type ${clip(JSON.stringify(type), 80)}`);
   }
   if (node.file_id != null || node.audio != null) throw notAllowed('A stored file');
   if (type === 'tool_search' && node.execution !== 'client') throw notAllowed("The provider's own tool search");
   if (type === 'base64' && !String(node.media_type).startsWith('image/')) throw notAllowed('A binary document');
-  const address = typeof image === 'object' && image !== null ? (image as Json).url : image;
-  if (address != null && !(typeof address === 'string' && address.startsWith('data:image/'))) {
-    throw notAllowed('An image that the provider would fetch');
-  }
+  const addresses = Object.entries(node).flatMap(([key, text]) =>
+    /ur[li]$/i.test(key) && typeof text === 'string' ? [text] : [],
+  );
+  if (addresses.some((address) => !address.startsWith('data:image/'))) throw notAllowed('An address to fetch');
   // A cache that lasts an hour costs more than the price that we meter.
   if (type === 'ephemeral') node.ttl = undefined;
   return Object.entries(node)
     .filter(([key]) => !OPAQUE.includes(key) && !OPAQUE_SETTINGS.includes(key))
-    .reduce((sum, [, child]) => sum + inspect(api, child, depth + 1), type === 'base64' || address != null ? 1 : 0);
+    .reduce((sum, [, child]) => sum + inspect(api, child, depth + 1), type === 'base64' ? 1 : addresses.length);
 }
 
 function notAllowed(what: string): Refusal {
