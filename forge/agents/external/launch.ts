@@ -109,7 +109,7 @@ async function watch(
     const isLast = ended.aborted;
     while (await transcript.advance()) {
       lastOutput = Date.now();
-      if (transcript.bytes > MOST_OUTPUT_BYTES) {
+      if ((await transcript.size()) > MOST_OUTPUT_BYTES) {
         throw new Stuck(`wrote more than ${grouped(MOST_OUTPUT_BYTES)} bytes of output, and was ended.`);
       }
     }

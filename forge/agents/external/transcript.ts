@@ -9,11 +9,11 @@ const LONGEST_LINE = 4 * 1024 * 1024;
  * so the program cannot put another in its place.
  */
 export class Transcript {
-  bytes = 0;
   readonly #file: FileHandle;
   readonly #onLine: (line: string) => void;
   readonly #decoder = new StringDecoder();
   readonly #buffer = Buffer.alloc(CHUNK_BYTES);
+  #position = 0;
   #held = '';
 
   private constructor(file: FileHandle, onLine: (line: string) => void) {
@@ -25,10 +25,15 @@ export class Transcript {
     return new Transcript(await open(path, 'wx+'), onLine);
   }
 
+  /** All that has been written, read or not. */
+  async size(): Promise<number> {
+    return (await this.#file.stat()).size;
+  }
+
   /** Reads some of what is new, and says whether there was any. */
   async advance(): Promise<boolean> {
-    const { bytesRead } = await this.#file.read(this.#buffer, 0, CHUNK_BYTES, this.bytes);
-    this.bytes += bytesRead;
+    const { bytesRead } = await this.#file.read(this.#buffer, 0, CHUNK_BYTES, this.#position);
+    this.#position += bytesRead;
     const lines = (this.#held + this.#decoder.write(this.#buffer.subarray(0, bytesRead))).split('\n');
     this.#held = (lines.pop() ?? '').slice(0, LONGEST_LINE);
     for (const line of lines) if (line.trim() !== '') this.#onLine(line);

@@ -67,7 +67,9 @@ export function screen(api: Api, text: string, modelId: string): Screened {
   };
 }
 
+/** `undefined` for all but an object's text. Most lines of output are not JSON, and an exception is slow. */
 export function parseJson(text: string): unknown {
+  if (!text.trimStart().startsWith('{')) return undefined;
   try {
     return JSON.parse(text);
   } catch {

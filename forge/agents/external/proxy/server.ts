@@ -118,7 +118,10 @@ export class ModelProxy {
   }
 
   #fail(error: unknown, response: ServerResponse, signal: AbortSignal): void {
-    if (signal.aborted && error === signal.reason) return;
+    if (signal.aborted && error === signal.reason) {
+      response.destroy();
+      return;
+    }
     if (error instanceof Refusal) {
       this.trouble = error.message;
       this.#refusals += 1;
