@@ -1,7 +1,9 @@
 import { createPrivateKey } from 'node:crypto';
 import { getPrivateKey } from '@probot/get-private-key';
 import * as z from 'zod';
+import type { Budgets } from '../forge/model/budget.js';
 import { ForgeError } from '../forge/model/errors.js';
+import { operatorBudgets } from '../forge/runs/budgets.js';
 
 const httpUrl = z
   .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
@@ -37,6 +39,10 @@ export interface Settings {
   logLevel: string;
   /** How many runs go on at once. */
   concurrency: number;
+  /** The caps that the operator set. */
+  budgets: Budgets;
+  /** The OTEL_* variables. */
+  telemetry: NodeJS.ProcessEnv;
   /** Where GitHub reaches this server, and who will own the App. Both are used only to register it. */
   publicUrl?: string;
   organization?: string;
@@ -68,6 +74,8 @@ export function readSettings(env: NodeJS.ProcessEnv, chosen: { host?: string; po
     port: data.PORT,
     logLevel: data.LOG_LEVEL,
     concurrency: data.FORGEGATE_CONCURRENCY,
+    budgets: operatorBudgets(env).budgets,
+    telemetry: Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith('OTEL_'))),
     publicUrl: data.FORGEGATE_PUBLIC_URL,
     organization: data.GH_ORG,
   };

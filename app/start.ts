@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { bookkeeperOf } from '../forge/runs/bookkeeper.js';
 import { admitDelivery } from './admission.js';
 import { GitHubApp } from './github-app.js';
 import { type Handler, listen, type Service } from './http.js';
@@ -6,6 +7,7 @@ import { createReceiver } from './receiver.js';
 import type { Credentials, Settings } from './settings.js';
 import { openDatabase } from './store/database.js';
 import { Deliveries } from './store/deliveries.js';
+import { databaseJournal, releaseRuns } from './store/journal.js';
 import { lockFolder } from './store/lock.js';
 import { Queue } from './store/queue.js';
 import { runDelivery, type Workshop } from './worker.js';
@@ -51,9 +53,15 @@ export async function startApp({ settings, credentials, workshop, dataDir, log }
       deliveries: new Deliveries(db, queue),
       log,
     };
+    const bookkeeper = bookkeeperOf(databaseJournal(db), {
+      budgets: settings.budgets,
+      env: settings.telemetry,
+      warn: (text) => log.warn(text),
+    });
+    await releaseRuns(db);
     const unfinished = await context.deliveries.recover();
     await queue.work('admit', 1, (job) => admitDelivery(context, job));
-    await queue.work('run', settings.concurrency, (job) => runDelivery(context, workshop, job));
+    await queue.work('run', settings.concurrency, (job) => runDelivery(context, { ...workshop, bookkeeper }, job));
     open(await createReceiver(context.app.probot, context.deliveries, log));
     log.info({ url: server.url, dataDir, unfinished }, 'Waiting for webhooks');
 

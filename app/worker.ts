@@ -11,7 +11,7 @@ import type { Job } from './store/queue.js';
 const MOST_CRASHES = 3;
 
 /** The pipeline, and what all its runs share. */
-export interface Workshop extends Pick<RunRequest, 'keyring' | 'engine' | 'runner' | 'secrets'> {
+export interface Workshop extends Pick<RunRequest, 'keyring' | 'engine' | 'runner' | 'secrets' | 'bookkeeper'> {
   pipeline: Pipeline;
 }
 
@@ -62,6 +62,6 @@ async function refuseToResume(): Promise<never> {
 }
 
 function logEvent(log: Logger, { type, ...details }: RunEvent): void {
-  const isMilestone = type === 'run-started' || type === 'stage-sealed' || type === 'stage-rejected';
+  const isMilestone = ['run-started', 'stage-sealed', 'stage-rejected', 'decided', 'notice'].includes(type);
   log[isMilestone ? 'info' : 'debug'](details, type);
 }

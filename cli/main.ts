@@ -24,6 +24,7 @@ const code = await runCli(process.argv.slice(2), {
   out: (text) => process.stdout.write(text),
   err: (text) => process.stderr.write(text),
   paint: paintFor(process.stdout, process.env),
+  columns: () => (process.stderr.isTTY && process.env.TERM !== 'dumb' ? process.stderr.columns : undefined),
   signal: interrupt.signal,
 });
 process.exitCode = code ?? interruptedWith;

@@ -9,6 +9,8 @@ export interface Terminal {
   /** Progress and errors. */
   err(text: string): void;
   paint: Paint;
+  /** The width of the terminal that `err` writes to, or `undefined` where a line cannot be redrawn. */
+  columns?(): number | undefined;
   /** Aborts when the user interrupts. */
   signal: AbortSignal;
 }

@@ -1,6 +1,6 @@
-import { type Generated, type Kysely, type Migration, Migrator, sql } from 'kysely';
+import { type ColumnType, type Generated, type Kysely, type Migration, Migrator, sql } from 'kysely';
 import { ForgeError } from '../../forge/model/errors.js';
-import type { Outcome } from '../../forge/model/roles.js';
+import type { Outcome, Wait } from '../../forge/model/roles.js';
 
 /** `waiting` until a worker has judged the delivery, and `live` from then until its run ends. */
 type DeliveryState = 'waiting' | 'ignored' | 'refused' | 'undecided' | 'live' | 'ended';
@@ -21,6 +21,50 @@ export interface Tables {
     outcome: Outcome | null;
     received_at: Generated<Date>;
   };
+  runs: {
+    id: string;
+    repository: string;
+    place: string;
+    /** The issue's number. */
+    number: string | null;
+    name: string;
+    branch: string;
+    title: string;
+    pipeline: string;
+    started_at: Date;
+    opened_at: Date;
+    updated_at: Date;
+    /** JSON, while a process works on the run. */
+    holder: string | null;
+    stage: string | null;
+    outcome: Outcome | null;
+    reason: string | null;
+    awaits: Wait | null;
+    until: string | null;
+  };
+  /** An event is JSON as text, like a labelling. */
+  run_events: { run: string; position: Generated<number>; at: Date; type: string; event: string };
+  /** Sums for each run and try. A row for time has an empty engine and model. */
+  run_spend: SpendColumns & { run: string; kind: string; attempt: string };
+  /** Sums for each day, so that neither a cap nor a chart reads runs. What only a ledger knew of has no day. */
+  daily_spend: SpendColumns & { day: string; repository: string };
+}
+
+/** pg gives a `bigint` as a string, and PGlite as a number. */
+type Count = ColumnType<number | string, number, number>;
+
+export interface SpendColumns {
+  role: string;
+  engine: string;
+  model: string;
+  scripted: boolean;
+  nano_usd: Count;
+  input_tokens: Count;
+  cached_tokens: Count;
+  output_tokens: Count;
+  steps: Count;
+  unpriced: Count;
+  ms: Count;
 }
 
 /** A released migration never changes; add the next number. */
@@ -42,6 +86,70 @@ const MIGRATIONS: Record<string, Migration> = {
         );
         create unique index one_live_run_per_issue on deliveries (repository_id, issue) where state = 'live';
         create index refusals on deliveries (repository_id, sender, received_at) where state = 'refused';
+      `.execute(db);
+    },
+  },
+  '0002-journal': {
+    async up(db: Kysely<unknown>): Promise<void> {
+      const spend = sql`
+        role text not null,
+        engine text not null,
+        model text not null,
+        scripted boolean not null,
+        nano_usd bigint not null,
+        input_tokens bigint not null,
+        cached_tokens bigint not null,
+        output_tokens bigint not null,
+        steps bigint not null,
+        unpriced bigint not null,
+        ms bigint not null
+      `;
+      await sql`
+        create table runs (
+          id text primary key,
+          repository text not null,
+          place text not null,
+          number text,
+          name text not null,
+          branch text not null,
+          title text not null,
+          pipeline text not null,
+          started_at timestamptz not null,
+          opened_at timestamptz not null,
+          updated_at timestamptz not null,
+          holder text,
+          stage text,
+          outcome text,
+          reason text,
+          awaits text,
+          until text
+        );
+        create index latest_runs on runs (opened_at, id);
+        create index latest_runs_by_repository on runs (repository, opened_at, id);
+        create index latest_runs_by_outcome on runs (outcome, opened_at, id);
+        create index held_runs on runs (id) where holder is not null;
+        create table run_events (
+          run text not null,
+          position bigint generated always as identity,
+          at timestamptz not null,
+          type text not null,
+          event text not null,
+          primary key (run, position)
+        );
+        create table run_spend (
+          run text not null,
+          kind text not null,
+          attempt text not null,
+          ${spend},
+          primary key (run, kind, attempt, role, engine, model, scripted)
+        );
+        create table daily_spend (
+          day date not null,
+          repository text not null,
+          ${spend},
+          primary key (day, repository, role, engine, model, scripted)
+        );
+        create index daily_spend_by_repository on daily_spend (repository, day);
       `.execute(db);
     },
   },

@@ -1,33 +1,62 @@
-import type { Cost } from '../model/usage.js';
-import { OverBudget } from './allowance.js';
+import type { Budgets } from '../model/budget.js';
+import { withoutUrlCredentials } from '../sandbox/secrets.js';
 import type { Bookkeeper } from './books.js';
+import { hasTokenCap } from './budgets.js';
+import { capsOf } from './caps.js';
+import { costsOf } from './charges.js';
+import { fileJournal } from './files/journal.js';
+import { type Account, type Journal, repositoryKey } from './journal.js';
+import { memoryJournal } from './memory-journal.js';
+import { openRecorder } from './recorder.js';
+import { onlyInLedger } from './sealed.js';
+import { type Budgeted, openAllowance } from './stage-allowance.js';
+import { openTracing } from './tracing/open.js';
 
-const MOST_STEPS = 80;
+interface Options {
+  /** What the operator set. Every other cap has its default. */
+  budgets: Budgets;
+  /** Where the OTEL_* variables are read. */
+  env?: NodeJS.ProcessEnv;
+  /** Told when events could not be written. That never stops a run, as a failure to write spend does. */
+  warn?: (text: string) => void;
+}
 
-/** Keeps nothing beyond this process, and holds the default caps. */
-export function memoryBookkeeper(): Bookkeeper {
+export function bookkeeperOf(journal: Journal, { budgets, env = {}, warn = () => undefined }: Options): Bookkeeper {
   return {
-    async open({ sealed }) {
-      const costs: Cost[] = [...sealed];
+    async open(run) {
+      const { id, name, branch, title, pipeline } = run;
+      const place = run.place.includes('://') ? withoutUrlCredentials(run.place) : run.place;
+      const repository = repositoryKey(run.repository, place);
+      const account = (): Account => ({ run: id, repository, day: new Date().toISOString().slice(0, 10) });
+      const { caps, notices } = capsOf(budgets, run.budgets);
+      const budgeted: Budgeted = { journal, account, caps, allowsUnpriced: hasTokenCap(budgets) };
+
+      await journal.decide(account(), (spent) => onlyInLedger(run.sealed, spent.run));
+      const recorder = await openRecorder(journal, { id, name, branch, title, pipeline, repository, place }, warn);
+      const tracing = await openTracing(env, run, (text) => notices.push(text));
       return {
-        record: () => undefined,
-        costs: async () => costs,
-        close: async () => undefined,
-        async allowance({ role }) {
-          let steps = 0;
-          return {
-            signal: new AbortController().signal,
-            offTheClock: (wait) => wait(),
-            close: async () => undefined,
-            async reserve({ player, outputTokens }) {
-              steps += 1;
-              if (steps > MOST_STEPS) throw new OverBudget(`The stage reached its limit of ${MOST_STEPS} steps.`);
-              const settle = async (usage: Cost['usage']): Promise<void> => void costs.push({ role, player, usage });
-              return { outputTokens, settle, release: async () => undefined };
-            },
-          };
+        notices,
+        record(event) {
+          recorder.record(event);
+          tracing?.record(event);
+        },
+        allowance: (attempt) => openAllowance(budgeted, attempt),
+        costs: async () => costsOf(await journal.charges(id)),
+        async close() {
+          tracing?.close();
+          await recorder.close();
         },
       };
     },
   };
+}
+
+/** Keeps nothing beyond this process. */
+export function memoryBookkeeper(budgets: Budgets = {}): Bookkeeper {
+  return bookkeeperOf(memoryJournal(), { budgets });
+}
+
+/** Shares its journal with all of this user's commands. */
+export function fileBookkeeper(env: NodeJS.ProcessEnv, budgets: Budgets, warn?: Options['warn']): Bookkeeper {
+  return bookkeeperOf(fileJournal(env), { budgets, env, warn });
 }

@@ -39,6 +39,8 @@ export interface StageAllowance extends Allowance {
 
 /** One run's events and spend. */
 export interface Books {
+  /** To be shown when the run starts, such as that the repository asked for more than the operator allows. */
+  readonly notices?: readonly string[];
   /** Never throws or waits. The event is already redacted. */
   record(event: RunEvent): void;
   allowance(attempt: Attempt): Promise<StageAllowance>;
