@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { RunRequest, RunResult } from '../forge/pipeline/types.js';
+import { ATTEMPT, bookedRun, call } from '../test/support/books.js';
 import { addBranch, eventually, gitFolder, runResult } from '../test/support/fake-github/fixtures.js';
 import { git } from '../test/support/fake-github/git.js';
 import { type FakeGitHub, type FakeRepository, startFakeGitHub } from '../test/support/fake-github/index.js';
@@ -39,7 +40,7 @@ function heldPipeline(request: RunRequest): Promise<RunResult> {
 async function start(): Promise<Service> {
   const { id: appId, privateKey, webhookSecret } = github.app;
   const started = await startApp({
-    settings: readSettings(github.env, { port: 0 }),
+    settings: readSettings({ ...github.env, FORGEGATE_BUDGET: 'day.usd=3' }, { port: 0 }),
     credentials: { appId, privateKey, webhookSecret },
     workshop: { pipeline: heldPipeline } as Workshop,
     dataDir,
@@ -100,6 +101,24 @@ test('a maintainer’s label starts a run on the issue as it was, which ends in 
     repository: { host: new URL(github.url).host, id: String(repository.id) },
   });
   expect(repository.pulls()).toMatchObject([{ head: 'forge/1', draft: false }]);
+});
+
+test('runs share the operator’s budget, and a restart forgets nothing of it', async () => {
+  const reserve = async (index: number) => {
+    await repository.label(1, 'forge', 'maintainer');
+    const { request } = await eventually(() => runs[index]);
+    const books = await request.bookkeeper.open(bookedRun({ id: `run-${index}`, repository: request.repository }));
+    const allowance = await books.allowance(ATTEMPT);
+    const refusal = await allowance.reserve(call(1000, 100)).catch((error) => error);
+    await Promise.all([allowance.close(), books.close()]);
+    await finish(index);
+    return refusal.message;
+  };
+  expect(await reserve(0)).toBeUndefined();
+  await useRepository(source);
+  await service.stop();
+  service = await start();
+  expect(await reserve(1)).toMatch(/all runs have used \$2\.00.*the operator's cap day\.usd=3/);
 });
 
 test('other labels, bots and closed issues start nothing and get no comment', async () => {

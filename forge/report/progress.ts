@@ -52,7 +52,7 @@ export function describeWait(about: Wait, until?: string): string {
 }
 
 /** One line: what was decided, by whom, and why. */
-export function describeDecision(decided: Omit<Extract<RunEvent, { type: 'decided' }>, 'type'>): string {
+export function describeDecision(decided: Extract<RunEvent, { type: 'decided' }>): string {
   const { decision, about, until } = decided;
   const what =
     decision === 'wait' && about !== undefined

@@ -20,7 +20,7 @@ export interface RunView extends Omit<RunSummary, 'holder' | 'outcome' | 'reposi
   unsettled: Usage & { steps: number };
 }
 
-type Timed<Type> = Omit<Extract<RunEvent, { type: Type }>, 'type'> & { at: string };
+type Timed<Type> = Extract<RunEvent, { type: Type }> & { at: string };
 
 export interface RunHistory {
   stages: Timed<'stage-sealed'>[];
@@ -45,7 +45,10 @@ export async function viewRun(journal: Journal, summary: RunSummary): Promise<Ru
 }
 
 export function historyOf(events: readonly TimedEvent[]): RunHistory {
-  const only = <Type extends RunEvent['type']>(wanted: Type): Timed<Type>[] =>
-    events.flatMap(({ at, event: { type, ...fields } }) => (type === wanted ? [{ at, ...fields } as Timed<Type>] : []));
-  return { stages: only('stage-sealed'), decisions: only('decided') };
+  const history: RunHistory = { stages: [], decisions: [] };
+  for (const { at, event } of events) {
+    if (event.type === 'stage-sealed') history.stages.push({ at, ...event });
+    if (event.type === 'decided') history.decisions.push({ at, ...event });
+  }
+  return history;
 }
