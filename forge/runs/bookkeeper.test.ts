@@ -229,6 +229,14 @@ describe('what the ledger records', () => {
     expect(await books.costs()).toEqual([link(used(100, 0)), link(used(200, 0), small)]);
   });
 
+  test('is not counted again when its link records a reservation that was never settled', async () => {
+    const keeper = memoryBookkeeper();
+    await (await start(keeper)).allowance.reserve(call(1000, 100));
+    kill();
+    const { books } = await start(keeper, { sealed: [link(used(1000, 100))] });
+    expect(await books.costs()).toEqual([link(used(1000, 100))]);
+  });
+
   test('leaves what a killed try had spent on top', async () => {
     const keeper = memoryBookkeeper();
     await (await start(keeper)).pay(700, 0);
@@ -323,6 +331,28 @@ describe('the record of a run', () => {
     expect(await view()).toMatchObject({ state: 'running', awaits: undefined, startedAt });
     await again.close();
     expect((await view()).state).toBe('interrupted');
+  });
+
+  test('takes a decision that is made while no process works on it', async () => {
+    const { journal, keeper, books, view } = await recorded();
+    books.record({ type: 'run-ended', outcome: 'needs-input', reason: 'Approve it.', awaits: 'spec' });
+    await books.close();
+    const cancel = { type: 'decided', decision: 'cancelled', by: 'maintainer', reason: 'Not needed' } as const;
+    await Promise.all([keeper.note('run-a', cancel), keeper.note('unknown', cancel)]);
+    expect(await view()).toMatchObject({ state: 'cancelled', reason: 'Not needed', awaits: undefined });
+    expect((await journal.events('run-a')).at(-1)?.event).toEqual(cancel);
+    expect(await journal.events('unknown')).toEqual([]);
+  });
+
+  test('follows the process that took it over, whenever the first one ends', async () => {
+    const { keeper, books, view } = await recorded();
+    await jest.advanceTimersByTimeAsync(1000);
+    const later = await keeper.open(bookedRun());
+    later.record({ type: 'run-ended', outcome: 'ready', reason: '' });
+    await later.close();
+    await jest.advanceTimersByTimeAsync(MINUTE);
+    await books.close();
+    expect((await view()).state).toBe('ready');
   });
 
   test('is not running once its process has fallen silent', async () => {

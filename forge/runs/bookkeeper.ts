@@ -1,4 +1,5 @@
 import type { Budgets } from '../model/budget.js';
+import { describeError } from '../model/errors.js';
 import { withoutUrlCredentials } from '../sandbox/secrets.js';
 import type { Bookkeeper } from './books.js';
 import { hasTokenCap } from './budgets.js';
@@ -7,7 +8,7 @@ import { costsOf } from './charges.js';
 import { fileJournal } from './files/journal.js';
 import { type Account, type Journal, repositoryKey } from './journal.js';
 import { memoryJournal } from './memory-journal.js';
-import { openRecorder } from './recorder.js';
+import { noteEvent, openRecorder } from './recorder.js';
 import { onlyInLedger } from './sealed.js';
 import { type Budgeted, openAllowance } from './stage-allowance.js';
 import { openTracing } from './tracing/open.js';
@@ -23,6 +24,7 @@ interface Options {
 
 export function bookkeeperOf(journal: Journal, { budgets, env = {}, warn = () => undefined }: Options): Bookkeeper {
   return {
+    note: (id, event) => noteEvent(journal, id, event).catch((error: unknown) => warn(describeError(error))),
     async open(run) {
       const { id, name, branch, title, pipeline } = run;
       const place = run.place.includes('://') ? withoutUrlCredentials(run.place) : run.place;

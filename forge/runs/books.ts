@@ -53,4 +53,6 @@ export interface Books {
 /** Holds the operator's budgets, and the journal that all runs share. */
 export interface Bookkeeper {
   open(run: BookedRun): Promise<Books>;
+  /** Records a redacted event from outside a run, such as a person's decision. Never rejects. */
+  note?(runId: string, event: RunEvent): Promise<void>;
 }

@@ -46,6 +46,6 @@ export function fitCall(call: Call, { caps, allowsUnpriced }: Terms, totals: Tot
 function unknownPrice({ player }: Call, cap: Cap): OverBudget {
   return new OverBudget(
     `The price of ${player.model} is unknown, so ${nameOf(cap)} could not be kept. The operator must give the ` +
-      "model's price, or set a cap on tokens, such as run.tokens=5000000 in FORGEGATE_BUDGET or --budget.",
+      "model's price in FORGEGATE_PRICES, or set a cap on tokens, such as run.tokens=5000000 in FORGEGATE_BUDGET or --budget.",
   );
 }

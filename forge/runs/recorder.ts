@@ -2,7 +2,7 @@ import { describeError } from '../model/errors.js';
 import type { RunEvent } from '../model/events.js';
 import { STOPS } from '../model/roles.js';
 import { clip } from '../model/words.js';
-import { HEARTBEAT_MS, thisProcess } from './holder.js';
+import { HEARTBEAT_MS, isHeld, thisProcess } from './holder.js';
 import type { Journal, RunSummary, TimedEvent } from './journal.js';
 import { takeTurns } from './turns.js';
 
@@ -38,7 +38,7 @@ export async function openRecorder(journal: Journal, run: Identity, warn: (text:
       const [events, latest] = [[...unwritten], summary];
       await journal.addEvents(run.id, events);
       unwritten.splice(0, events.length);
-      if (latest === saved) return;
+      if (latest === saved || isOvertaken(latest, await journal.run(run.id))) return;
       await journal.saveRun({ ...latest, updatedAt: new Date().toISOString() });
       saved = latest;
     }).catch((error: unknown) => {
@@ -63,6 +63,22 @@ export async function openRecorder(journal: Journal, run: Identity, warn: (text:
       return change({ holder: undefined });
     },
   };
+}
+
+/** A run that the journal has never seen is left out: it is learnt of when it is opened. */
+export async function noteEvent(journal: Journal, id: string, event: RunEvent): Promise<void> {
+  const summary = await journal.run(id);
+  if (summary === undefined) return;
+  const at = new Date().toISOString();
+  await journal.addEvents(id, [{ at, event }]);
+  const holder = isHeld(summary) ? summary.holder : undefined;
+  await journal.saveRun({ ...summary, ...changesBy(event, summary), holder, updatedAt: at });
+}
+
+/** A process that has been shut out must not write over the state of the one that took its run. */
+function isOvertaken(own: RunSummary, stored: RunSummary | undefined): boolean {
+  if (stored === undefined || stored.openedAt <= own.openedAt || own.outcome !== undefined) return false;
+  return stored.outcome !== undefined || isHeld(stored);
 }
 
 function changesBy(event: RunEvent, { awaits }: RunSummary): Partial<RunSummary> | undefined {

@@ -7,8 +7,8 @@ import { storable } from './stage-allowance.js';
 const ROUNDING_NANO_USD = 1000;
 
 /**
- * What the ledger records beyond what the journal has seen paid. They are compared for each role, and not for each
- * model, because a link names one model although an external agent may call several.
+ * What the ledger records beyond what the journal holds, unsettled calls included, since a link may record those too.
+ * They are compared for each role, because a link names one model although an external agent may call several.
  */
 export function onlyInLedger(sealed: readonly Cost[], booked: readonly Charge[]): Charge[] {
   const recorded = sealed
@@ -16,7 +16,7 @@ export function onlyInLedger(sealed: readonly Cost[], booked: readonly Charge[])
       return { kind: 'sealed', attempt: '', role, player: storable(player), amount: amountOf(usage) };
     })
     .filter(({ amount }) => isCountable(amount));
-  const known = booked.filter(({ kind }) => kind === 'paid' || kind === 'sealed');
+  const known = booked.filter(({ kind }) => kind !== 'time');
   return AGENT_ROLES.flatMap((role) => {
     const ofRole = (charge: Charge): boolean => charge.role === role;
     return missingOf(summed(recorded.filter(ofRole)), known.filter(ofRole));
