@@ -11,7 +11,6 @@ import type { Journal } from '../forge/runs/journal.js';
 import { viewRun } from '../forge/runs/view.js';
 import { median } from './measure.js';
 
-const SIZES = [1000, 100_000];
 const RUNS_A_DAY = 100;
 const REPOSITORIES = 20;
 const DAY_MS = 86_400_000;
@@ -63,9 +62,9 @@ async function timed(work: () => Promise<void>): Promise<string> {
   return `${median(times).toFixed(1)} ms`;
 }
 
-async function report(name: string, open: () => Journal, fill: Fill): Promise<void> {
-  for (const [index, size] of SIZES.entries()) {
-    await fill(SIZES[index - 1] ?? 0, size);
+async function report(name: string, open: () => Journal, fill: Fill, sizes: number[]): Promise<void> {
+  for (const [index, size] of sizes.entries()) {
+    await fill(sizes[index - 1] ?? 0, size);
     const id = `measured-${size}`;
     const books = await bookkeeperOf(open(), { budgets: {} }).open({
       ...{ id, name: id, branch: id, title: id, pipeline: 'full', place: id },
@@ -89,7 +88,7 @@ async function report(name: string, open: () => Journal, fill: Fill): Promise<vo
 }
 
 const env = { XDG_STATE_HOME: makeScratchFolder() };
-await report('files', () => fileJournal(env), fillThrough(fileJournal(env)));
+await report('files', () => fileJournal(env), fillThrough(fileJournal(env)), [1000, 10_000]);
 const db = await openDatabase(makeScratchFolder());
-await report('database', () => databaseJournal(db), fillInBulk(db));
+await report('database', () => databaseJournal(db), fillInBulk(db), [1000, 100_000]);
 await db.destroy();

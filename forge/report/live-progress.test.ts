@@ -1,9 +1,9 @@
-import { jest } from '@jest/globals';
 import { PLAYER, used } from '../../test/support/books.js';
 import type { RunEvent } from '../model/events.js';
 import { liveProgress } from './live-progress.js';
 import { noPaint } from './paint.js';
 
+const { jest } = import.meta;
 const ERASE_LINE = '\r\u001b[2K';
 const STEP: RunEvent = { type: 'model-step', player: PLAYER, usage: used(1000, 20, { cachedTokens: 400 }), ms: 2500 };
 const WAIT: RunEvent = {

@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { ATTEMPT, bookedRun, call, PLAYER, used } from '../../test/support/books.js';
 import type { Budgets } from '../model/budget.js';
@@ -10,6 +9,7 @@ import type { RunSummary } from './journal.js';
 import { memoryJournal } from './memory-journal.js';
 import { viewRun } from './view.js';
 
+const { jest } = import.meta;
 const MINUTE = 60_000;
 const UNPRICED = { worstCost: () => null };
 

@@ -84,7 +84,7 @@ export function playerKey({ role, player }: Pick<Charge, 'role' | 'player'>): st
   return JSON.stringify([role, player?.engine, player?.model, player?.scripted]);
 }
 
-export function chargeKey(charge: Charge): string {
+function chargeKey(charge: Charge): string {
   return `${charge.kind} ${charge.attempt} ${playerKey(charge)}`;
 }
 
