@@ -1,7 +1,10 @@
-import { engineFromEnvironment } from '../forge/agents/models.js';
+import { chooseEngine } from '../forge/agents/choose.js';
+import type { Engine } from '../forge/agents/engine.js';
 import { operatorKeyring } from '../forge/ledger/keys.js';
 import { ForgeError } from '../forge/model/errors.js';
+import { AGENT_ROLES } from '../forge/model/roles.js';
 import { runPipeline } from '../forge/pipeline/run.js';
+import { hasTokenCap } from '../forge/runs/budgets.js';
 import { openSandbox } from '../forge/sandbox/bubblewrap.js';
 import { hostRunner } from '../forge/sandbox/host.js';
 import { secretValues } from '../forge/sandbox/secrets.js';
@@ -43,11 +46,24 @@ export async function serve(options: ServeOptions): Promise<Service> {
   const workshop = {
     pipeline: runPipeline,
     keyring: operatorKeyring(env.FORGEGATE_SECRET),
-    engine: await engineFromEnvironment(env),
+    engine: await vettedEngine(env, hasTokenCap(settings.budgets)),
     runner: options.sandbox ? await openSandbox(env) : hostRunner(env),
     secrets,
   };
   if (!options.sandbox) log.warn("There is no sandbox: a run's commands can read this server's files and secrets");
   await createDataFolder(dataDir);
   return startApp({ settings, credentials, workshop, dataDir, log });
+}
+
+/** Every role is checked now, so that no run finds out that a key is missing. */
+async function vettedEngine(env: NodeJS.ProcessEnv, isCapped: boolean): Promise<Engine> {
+  const engine = await chooseEngine(env, { engines: [], models: [], hasTokenCap: isCapped });
+  if (engine.manual?.length) {
+    throw new ForgeError(
+      'The manual engine needs a checkout to work in, and the App has none.',
+      'Choose another engine, or play the role with `forgegate run --engine manual`.',
+    );
+  }
+  for (const role of AGENT_ROLES) await engine.vet?.(role, undefined);
+  return engine;
 }

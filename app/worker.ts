@@ -4,7 +4,7 @@ import type { RunEvent } from '../forge/model/events.js';
 import type { RunRequest } from '../forge/pipeline/types.js';
 import { type Pipeline, runIssue } from '../github/run-issue.js';
 import type { WorkerContext } from './admission.js';
-import { issueName } from './labelling.js';
+import { issueName, pipelineAskedFor } from './labelling.js';
 import type { Job } from './store/queue.js';
 
 /** A run that keeps killing the server, say by exhausting its memory, must not do so and be paid for at every start. */
@@ -35,6 +35,7 @@ export async function runDelivery(context: WorkerContext, workshop: Workshop, jo
       request: {
         ...shared,
         task: { issue: issue.number, title: issue.title, body: issue.body ?? '', requestedBy: sender.login },
+        pipeline: pipelineAskedFor(labelling),
         remote: app.remote(labelling),
         baseBranch: repository.default_branch,
         repository: app.repositoryId(labelling),

@@ -1,4 +1,5 @@
-import { builtinFromEnvironment, modelsFromEnvironment } from '../forge/agents/models.js';
+import { chooseEngine } from '../forge/agents/choose.js';
+import { modelsFromEnvironment } from '../forge/agents/models.js';
 import { asForgeError } from '../forge/model/errors.js';
 import { plural } from '../forge/model/words.js';
 import { redactDeep } from '../forge/pipeline/redact-deep.js';
@@ -6,6 +7,7 @@ import type { Policy } from '../forge/policy/schema.js';
 import { plainText } from '../forge/report/escape.js';
 import type { Style } from '../forge/report/paint.js';
 import { terminalLine } from '../forge/report/terminal.js';
+import { operatorBudgets } from '../forge/runs/budgets.js';
 import { secretValues } from '../forge/sandbox/secrets.js';
 import { examineSandbox, examineTests } from './doctor/commands.js';
 import { type CheckName, type Diagnosis, type Examined, fail } from './doctor/diagnosis.js';
@@ -67,9 +69,9 @@ async function examineEngine(
   policy: Policy | undefined,
   { env, signal }: Terminal,
 ): Promise<Examined> {
-  const hasTokenCap = Boolean(env.FORGEGATE_MAX_TOKENS?.trim());
+  const { hasTokenCap } = operatorBudgets(env);
   const models = modelsFromEnvironment(env, { flags: options.model ?? [], hasTokenCap });
-  const engine = await builtinFromEnvironment(env, models);
+  const engine = await chooseEngine(env, { engines: options.engine ?? [], models: options.model ?? [], hasTokenCap });
   return examineModels({ engine, models, policy, signal });
 }
 

@@ -65,6 +65,7 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
   runs
     .command('list', { isDefault: true })
     .description('list runs, the latest first')
+    .option('--limit <number>', 'how many to list (default: 50)', wholeNumber(1))
     .option('--all', "every repository's runs, not only this one's")
     .option('--json', 'print them as JSON')
     .action(async (options) => finish((await import('./runs.js')).listRunsCommand(options, terminal)));

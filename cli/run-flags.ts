@@ -47,7 +47,11 @@ export function rememberFlags(place: Place, flags: RunFlags): void {
 export function recallFlags(place: Place, given: RunFlags): RunFlags {
   const earlier = readFlags(flagsFile(place));
   const joined = (key: 'budget' | 'waive'): string[] => [...(earlier[key] ?? []), ...(given[key] ?? [])];
-  return { ...earlier, ...given, budget: joined('budget'), waive: joined('waive') };
+  // --max-steps goes before --budget, so a remembered one would overrule a cap that is given now.
+  const isGiven = (cap: string): boolean => (given.budget ?? []).some((text) => text.includes(cap));
+  const maxSteps = isGiven('stage.steps') ? undefined : earlier.maxSteps;
+  const maxTokens = isGiven('stage.tokens') ? undefined : earlier.maxTokens;
+  return { ...earlier, maxSteps, maxTokens, ...given, budget: joined('budget'), waive: joined('waive') };
 }
 
 function readFlags(path: string): RunFlags {

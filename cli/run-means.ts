@@ -1,7 +1,10 @@
 import { chooseEngine } from '../forge/agents/choose.js';
 import { LOCAL_REPOSITORY } from '../forge/model/repository.js';
 import type { RunHome, RunMeans } from '../forge/pipeline/types.js';
-import { progressText } from '../forge/report/progress.js';
+import { plainText } from '../forge/report/escape.js';
+import { liveProgress } from '../forge/report/live-progress.js';
+import { fileBookkeeper } from '../forge/runs/bookkeeper.js';
+import { operatorBudgets } from '../forge/runs/budgets.js';
 import { openSandbox } from '../forge/sandbox/bubblewrap.js';
 import { hostRunner } from '../forge/sandbox/host.js';
 import { secretValues } from '../forge/sandbox/secrets.js';
@@ -18,12 +21,22 @@ export interface RunOptions extends RunFlags {
 
 type Flags = RunFlags & { base: string };
 
-export async function homeOf({ dir }: Checkout, flags: Flags, { env, signal }: Terminal): Promise<RunHome> {
+export interface Means extends RunMeans {
+  /** Takes the status line off the terminal. */
+  stopProgress(): void;
+}
+
+function budgetsOf(env: NodeJS.ProcessEnv, { budget, maxSteps, maxTokens }: Flags): ReturnType<typeof operatorBudgets> {
+  return operatorBudgets(env, { budget, steps: maxSteps, tokens: maxTokens });
+}
+
+export async function homeOf({ dir }: Checkout, flags: Flags, { env, signal, err }: Terminal): Promise<RunHome> {
   return {
     remote: { url: dir },
     baseBranch: flags.base,
     repository: LOCAL_REPOSITORY,
     keyring: await signingKeys(flags.personal ? { ...env, FORGEGATE_SECRET: undefined } : env),
+    bookkeeper: fileBookkeeper(env, budgetsOf(env, flags).budgets, (text) => err(`${plainText(text)}\n`)),
     secrets: [...secretValues(env), ...(await keyFileSecrets(env))],
     signal,
   };
@@ -33,22 +46,28 @@ export async function meansOf(
   checkout: Checkout,
   given: Flags & { sandbox: boolean },
   terminal: Terminal,
-): Promise<RunMeans> {
+): Promise<Means> {
   const { env } = terminal;
   const { dir, user } = checkout;
-  const engine = await chooseEngine(env, { engines: given.engine ?? [], models: given.model ?? [], hasTokenCap: true });
+  const engine = await chooseEngine(env, {
+    engines: given.engine ?? [],
+    models: given.model ?? [],
+    hasTokenCap: budgetsOf(env, given).hasTokenCap,
+  });
   // Whoever plays a role by hand sits beside the key, so an operator's key would vouch for more than it can.
   const flags = { ...given, personal: given.personal || (engine.manual?.length ?? 0) > 0 };
   const runner = given.sandbox ? await openSandbox(env) : hostRunner(env);
+  const progress = liveProgress(terminal);
   return {
     ...(await homeOf(checkout, flags, terminal)),
     engine,
     runner,
     installedAt: dir,
     waivers: async () => (flags.waive ?? []).map((id) => ({ id, by: `${user} (--waive)` })),
+    stopProgress: progress.stop,
     onEvent(event) {
       if (event.type === 'run-started') rememberFlags({ env, dir, branch: event.branch }, flags);
-      terminal.err(progressText(event, terminal.paint));
+      progress.onEvent(event);
     },
   };
 }

@@ -3,7 +3,7 @@ import { listSome } from '../forge/model/words.js';
 import type { Handover, RunResult } from '../forge/pipeline/types.js';
 import { plainText } from '../forge/report/escape.js';
 import { terminalLine, verdictText } from '../forge/report/terminal.js';
-import { describeUsage } from '../forge/report/usage.js';
+import { costsText, describeUsage } from '../forge/report/usage.js';
 import { printJson, type Terminal } from './terminal.js';
 
 interface Wishes {
@@ -43,6 +43,7 @@ function resultText(result: RunResult, { paint }: Terminal): string {
     `Branch: ${branch}`,
     `Changes: ${terminalLine(listSome(files, 20)) || 'none'}`,
     `Cost: ${describeUsage(usage)}`,
+    usage.inputTokens > 0 && `\n${costsText(result.costs).trimEnd()}`,
   ];
   return `\n${lines.filter(Boolean).join('\n')}\n`;
 }

@@ -27,7 +27,11 @@ export async function runCommand(text: string | undefined, options: StartOptions
   const means = await meansOf(checkout, { ...options, base }, terminal);
   const task = issue === undefined ? typedTask(text ?? '', checkout) : await issueTask(issue, checkout, terminal.env);
   if (isDirty) terminal.err(`Your uncommitted changes are not part of the run: it starts from ${base}.\n`);
-  return reportRun(runPipeline({ ...means, task, pipeline, resume }), { ...options, dir: checkout.dir }, terminal);
+  return reportRun(
+    runPipeline({ ...means, task, pipeline, resume }).finally(means.stopProgress),
+    { ...options, dir: checkout.dir },
+    terminal,
+  );
 }
 
 async function readStart(

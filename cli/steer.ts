@@ -46,7 +46,9 @@ export function decideCommand(
     const what = [decided.decision, decided.about].filter(Boolean).join(' ');
     terminal.err(`Recorded on ${run.branch}: ${what}, by ${terminalLine(decided.by)}.\n`);
     if (means !== undefined) {
-      const running = offTheBranch(steered, () => continueRun({ ...means, branch: run.branch }));
+      const running = offTheBranch(steered, () =>
+        continueRun({ ...means, branch: run.branch }).finally(means.stopProgress),
+      );
       return reportRun(running, { ...options, dir: checkout.dir }, terminal);
     }
     if (options.json) printJson(terminal, { version: 1, ...decided });
@@ -76,7 +78,7 @@ export function continueCommand(
     };
     const running = offTheBranch(
       steered,
-      () => continueRun({ ...means, onEvent, branch: run.branch, handIn: work?.handIn }),
+      () => continueRun({ ...means, onEvent, branch: run.branch, handIn: work?.handIn }).finally(means.stopProgress),
       () => (isSealed ? work?.tree : undefined),
     );
     return reportRun(running, { ...options, dir: checkout.dir }, terminal);

@@ -1,11 +1,10 @@
-import { assignment, submit, testerScript } from '../../test/support/assignment.js';
+import { assignment, builtinOn, submit, testerScript } from '../../test/support/assignment.js';
 import { type MockModel, startMockModel } from '../../test/support/mock-model.js';
 import { tempDir } from '../../test/support/temp.js';
 import { ForgeError } from '../model/errors.js';
 import { AGENT_ROLES } from '../model/roles.js';
 import { hostRunner } from '../sandbox/host.js';
 import type { Submission, Tool } from './engine.js';
-import { engineFromEnvironment } from './models.js';
 import { workspaceTools } from './tools/workspace.js';
 
 type Env = Record<string, string>;
@@ -20,7 +19,7 @@ async function start(...args: Parameters<typeof startMockModel>): Promise<MockMo
 }
 
 async function work(env: Env, tools: Tool[] = []): Promise<Submission> {
-  return (await engineFromEnvironment(env)).open(assignment(tools)).work();
+  return (await builtinOn(env)).open(assignment(tools)).work();
 }
 
 function toolsOver(files: Env): Tool[] {
@@ -48,7 +47,7 @@ describe.each([
         { calls: [submit('Second try')] },
       ),
     );
-    const session = (await engineFromEnvironment(mock.env[provider])).open(assignment(toolsOver({ 'a.txt': 'hello' })));
+    const session = (await builtinOn(mock.env[provider])).open(assignment(toolsOver({ 'a.txt': 'hello' })));
 
     expect(await session.work()).toEqual({ status: 'done', summary: 'First try' });
     expect(await session.work('AC-2 has no test.')).toEqual({ status: 'done', summary: 'Second try' });
@@ -136,7 +135,7 @@ test('declares no ceiling that would overflow the grammar of a local server, and
 test('an abort during a model call rejects', async () => {
   const controller = new AbortController();
   const mock = await start(SUBMITS, { beforeReply: () => controller.abort(new Error('cancelled')) });
-  const engine = await engineFromEnvironment(mock.env.anthropic);
+  const engine = await builtinOn(mock.env.anthropic);
   await expect(engine.open({ ...assignment(), signal: controller.signal }).work()).rejects.toThrow('cancelled');
 });
 
@@ -148,7 +147,7 @@ describe('choosing models', () => {
     ['OPENROUTER_API_KEY', 'OPENROUTER_BASE_URL', '/v1', 'openrouter/'],
   ])('%s alone picks a model whose price is known', async (keyVariable, urlVariable, path, prefix) => {
     const mock = await start(SUBMITS);
-    const engine = await engineFromEnvironment({ [keyVariable]: mock.key, [urlVariable]: mock.url + path });
+    const engine = await builtinOn({ [keyVariable]: mock.key, [urlVariable]: mock.url + path });
     const session = engine.open(assignment());
     expect((await session.work()).status).toBe('done');
     expect(session.player.model).toMatch(new RegExp(`^${prefix}`));
@@ -184,7 +183,7 @@ describe('choosing models', () => {
       FORGEGATE_MODEL: 'ollama/all',
       FORGEGATE_MODEL_TESTER: 'ollama/tester',
     };
-    const engine = await engineFromEnvironment(env, { models });
+    const engine = await builtinOn(env, { models });
     const chosen = AGENT_ROLES.map((role) => engine.open(assignment([], role)).player.model);
     expect(chosen).toEqual(ids.map((id) => `ollama/${id}`));
   });
@@ -204,7 +203,7 @@ describe('choosing models', () => {
     [{ FORGEGATE_MODEL: 'ollama/x', FORGEGATE_REPLY_TOKENS: '2k' }, /FORGEGATE_REPLY_TOKENS is "2k"/],
     [{ FORGEGATE_MODEL: 'ollama/x', FORGEGATE_ALLOWED_MODELS: 'gpt-5' }, /ALLOWED_MODELS holds "gpt-5"/],
   ])('%j is refused with a fix', async (env, message) => {
-    const error = await engineFromEnvironment({ ...FREE, ...env }).catch((thrown) => thrown);
+    const error = await builtinOn({ ...FREE, ...env }).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(ForgeError);
     expect(`${error.message} ${error.fix}`).toMatch(message);
   });

@@ -1,4 +1,4 @@
-import { AGENT_ROLES, type AgentRole } from '../model/roles.js';
+import type { AgentRole } from '../model/roles.js';
 import { type Environment, secretValues } from '../sandbox/secrets.js';
 import { builtinEngine } from './builtin.js';
 import type { Engine } from './engine.js';
@@ -12,18 +12,6 @@ import { type Choice, chooseModel, wholeNumber } from './settings.js';
 const DEFAULT_RETRIES = 4;
 /** Windows are larger, but every call pays for the whole history, and some prices double at 200,000. */
 const DEFAULT_CONTEXT_TOKENS = 120_000;
-
-/** The built-in engine with every role vetted. The caps are not held here, but by each assignment's allowance. */
-export async function engineFromEnvironment(
-  env: Environment,
-  overrides: { models?: readonly string[]; steps?: number; tokens?: number } = {},
-): Promise<Engine> {
-  const hasTokenCap = (overrides.tokens ?? wholeNumber(env, 'FORGEGATE_MAX_TOKENS', 1)) !== undefined;
-  const models = modelsFromEnvironment(env, { flags: overrides.models ?? [], hasTokenCap });
-  const engine = await builtinFromEnvironment(env, models);
-  for (const role of AGENT_ROLES) await engine.vet?.(role, undefined);
-  return engine;
-}
 
 /** The models that the operator has set up. Nothing is checked until a role asks for one. */
 export interface Models {

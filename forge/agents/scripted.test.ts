@@ -1,9 +1,8 @@
-import { assignment } from '../../test/support/assignment.js';
+import { assignment, builtinOn } from '../../test/support/assignment.js';
 import { startMockModel } from '../../test/support/mock-model.js';
 import { ForgeError } from '../model/errors.js';
 import { NO_USAGE } from '../model/usage.js';
 import type { Engine } from './engine.js';
-import { engineFromEnvironment } from './models.js';
 import { readScript, scriptedEngine } from './scripted.js';
 
 const script = readScript(`
@@ -31,7 +30,7 @@ test("a role's n-th session plays its n-th entry", () => expectSessionsInOrder(s
 
 test('the mock server plays a script in the same order', async () => {
   const mock = await startMockModel(script);
-  await expectSessionsInOrder(await engineFromEnvironment(mock.env.compatible)).finally(mock.close);
+  await expectSessionsInOrder(await builtinOn(mock.env.compatible)).finally(mock.close);
 });
 
 test('is labelled as scripted, costs nothing, and fails when its replies run out', async () => {

@@ -1,5 +1,6 @@
 import type { Proof } from '../facts/proofs.js';
 import type { RunFacts } from '../facts/runs.js';
+import { sealedCosts } from '../ledger/spend.js';
 import type { Decision } from '../model/roles.js';
 import { fullTitle, testKey } from '../model/tests.js';
 import { addUsage, NO_USAGE } from '../model/usage.js';
@@ -33,6 +34,7 @@ export function runEvidence({ name, chain, commits, later, squashed }: RunFacts)
       return [{ decision, about, by, reason }];
     }),
     reviewFindings: predicates.flatMap((predicate) => (predicate.kind === 'stage' ? (predicate.findings ?? []) : [])),
+    costs: sealedCosts(predicates),
     players: [...players.values()],
     usage: predicates.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),
   };

@@ -1,7 +1,7 @@
 import type { Decision, Role, Stage, StageResult, Wait } from './roles.js';
 import type { GateName, RuleId } from './rules.js';
 import type { TestStatus } from './tests.js';
-import type { Player, Usage } from './usage.js';
+import type { Cost, Player, Usage } from './usage.js';
 
 export type Severity = 'error' | 'warning' | 'note';
 
@@ -66,6 +66,8 @@ export interface RunEvidence {
   reviewFindings: ReviewFinding[];
   players: Player[];
   usage: Usage;
+  /** `usage`, for each stage's role and model. */
+  costs?: Cost[];
 }
 
 export interface Verdict {

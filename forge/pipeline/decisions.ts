@@ -78,6 +78,7 @@ async function decide(request: DecisionRequest, choose: (next: Next, reason: str
       const step = { kind: 'decision', role: 'controller', ...choice, by, reason, usage: NO_USAGE } as const;
       try {
         const { commit } = await branch.seal(step, (await treeOf(repo, branch.tip)) as string, reason || `by ${by}`);
+        await request.bookkeeper?.note?.(branch.header.run.id, { type: 'decided', ...choice, by, reason });
         return { ...choice, by, reason, branch: branch.name, head: commit };
       } catch (error) {
         // A cancel must not lose a race with the run that it is meant to stop. An approval is of what the person saw.

@@ -1,6 +1,7 @@
 import { TestBench } from '../facts/bench.js';
 import { listChanges } from '../git/history.js';
 import { Repository } from '../git/repository.js';
+import { sealedCosts } from '../ledger/spend.js';
 import { type RunEvent, withoutRepeats } from '../model/events.js';
 import { RUNS_FOLDER } from '../model/run-folder.js';
 import { addUsage, NO_USAGE } from '../model/usage.js';
@@ -12,7 +13,6 @@ import { drive, type Errand } from './drive.js';
 import { freezeTask } from './frozen-task.js';
 import { fetchBase, runForTask, runOnBranch } from './locate.js';
 import { redactDeep } from './redact-deep.js';
-import { sealedCosts } from './spend.js';
 import { cancelledMeanwhile, watchBranch } from './takeover.js';
 import type { ContinueRequest, RunMeans, RunRequest, RunResult } from './types.js';
 
@@ -48,7 +48,7 @@ async function work(
     const { books, emit } = basis;
     const name = branch.header.run.name;
     emit({ type: 'run-started', run: name, branch: branch.name, resumed: branch.steps.length > 0 });
-    for (const text of errand.notices) emit({ type: 'notice', text });
+    for (const text of [...errand.notices, ...(books.notices ?? [])]) emit({ type: 'notice', text });
     stopWatching = watchBranch(branch, means.remote, shutOut);
     const ending = await drive(basis, errand).catch(async (error: unknown) => {
       const cancelled = means.signal?.aborted ? undefined : await cancelledMeanwhile(place, branch);

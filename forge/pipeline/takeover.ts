@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Remote } from '../git/remote.js';
+import { unsealedCost } from '../ledger/spend.js';
 import { ForgeError } from '../model/errors.js';
 import type { RunEvent } from '../model/events.js';
 import type { AgentRole } from '../model/roles.js';
@@ -8,7 +9,6 @@ import type { Place, RunBranch } from './branch.js';
 import type { RunBasis } from './context.js';
 import { runOnBranch } from './locate.js';
 import { isDecision } from './next.js';
-import { unsealedCost } from './spend.js';
 import { type Ending, sealDecision, stoppedEnding } from './steps.js';
 
 const LOOK_EVERY_MS = { folder: 2000, server: 20_000 };
@@ -18,7 +18,7 @@ const LOOK_EVERY_MS = { folder: 2000, server: 20_000 };
  * stage, and records what the lost try had spent.
  */
 export async function takeOver(basis: RunBasis, role: AgentRole): Promise<void> {
-  const lost = await unsealedCost(basis, role);
+  const lost = unsealedCost(basis.branch.steps, await basis.books.costs(), role);
   // Whoever makes one of these goes on with the run at once, and nobody was working on it.
   if (lost === undefined && isDecision(basis.branch.steps.at(-1), 'approve', 'retry', 'revise')) return;
   const { player, usage } = lost ?? {};

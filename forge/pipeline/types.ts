@@ -26,6 +26,8 @@ export interface RunHome {
   baseBranch: string;
   repository: RepositoryId;
   keyring: Keyring;
+  /** Left out, the default caps hold and nothing is kept beyond this process. */
+  bookkeeper?: Bookkeeper;
   /** Values that must never reach a commit or an event. */
   secrets?: readonly string[];
   /** Aborting rejects the run and records nothing, so that it can be resumed. */
@@ -36,8 +38,6 @@ export interface RunHome {
 export interface RunMeans extends RunHome {
   engine: Engine;
   runner: CommandRunner;
-  /** Left out, the default caps hold and nothing is kept beyond this process. */
-  bookkeeper?: Bookkeeper;
   /** A checkout on this machine whose installed dependencies may be reused. */
   installedAt?: string;
   /** How long a stage may wait for rate limits in all. */

@@ -2,7 +2,7 @@ import type { CriterionEvidence, Finding, GateResult, RunEvidence, Verdict } fro
 import { clip, plural, shortId } from '../model/words.js';
 import { markdownBlock, markdownCode, markdownText } from './escape.js';
 import { canBeWaived, findingsOf, headline, locationOf } from './headline.js';
-import { describePlayers, describeUsage } from './usage.js';
+import { costsMarkdown, describePlayers, describeUsage } from './usage.js';
 
 const ICONS: Record<GateResult['status'], string> = { pass: '✅', warn: '⚠️', fail: '❌', skip: '➖', error: '❓' };
 /** GitHub takes 65,536 characters in a body, and a caller adds a few of its own. */
@@ -144,5 +144,8 @@ function runSection(run: RunEvidence, named: boolean, most: number): string {
     [`**Review${claimed}:** ${review}`, ...findings].join('\n'),
     ...(decisions.length > 0 ? [[`**Decisions${claimed}:**`, ...decisions].join('\n')] : []),
     `**Cost:** ${describeUsage(run.usage)} · ${text(describePlayers(run.players))}`,
+    ...(run.costs !== undefined && run.usage.inputTokens > 0 && most > 0
+      ? [`<details><summary>Cost by role</summary>\n\n${costsMarkdown(run.costs)}\n\n</details>`]
+      : []),
   ].join('\n\n');
 }

@@ -5,7 +5,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** Whole words only, so that GIT_AUTHOR_NAME, FORGEGATE_MAX_TOKENS and PWD are no secrets. */
 const SECRET_WORD = /(^|[_:.-])(KEY|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|JWT|SECRETS?|CREDENTIALS?|CREDS)([_:.-]|$)/i;
 const SECRET_ENDING =
-  /(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|(API|ACCESS|PRIVATE)[_-]?KEYS?|_PWD|WEBHOOK(_PROXY)?_URL|CONNECTION_?STRING)([_:.-]|$)/i;
+  /(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|(API|ACCESS|PRIVATE)[_-]?KEYS?|_PWD|WEBHOOK(_PROXY)?_URL|CONNECTION_?STRING|OTLP_(\w+_)?HEADERS)([_:.-]|$)/i;
 
 /** `%20`, `\n` and a colour code end in a letter or digit, and yet a new word starts after them. */
 const WORD_START = String.raw`(?:\b|(?<=%[0-9A-Fa-f]{2}|\\[nrt]|\[[\d;]{0,16}m))`;

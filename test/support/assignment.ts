@@ -1,9 +1,12 @@
+import { chooseEngine } from '../../forge/agents/choose.js';
 import type { Assignment, Tool } from '../../forge/agents/engine.js';
 import type { Script } from '../../forge/agents/scripted.js';
 import type { EngineEvent } from '../../forge/model/events.js';
 import type { AgentRole } from '../../forge/model/roles.js';
+import { AGENT_ROLES } from '../../forge/model/roles.js';
 import type { Usage } from '../../forge/model/usage.js';
 import { type Allowance, type Call, OverBudget } from '../../forge/runs/allowance.js';
+import { operatorBudgets } from '../../forge/runs/budgets.js';
 import { hostRunner } from '../../forge/sandbox/host.js';
 import type { Reply } from './mock-wire.js';
 import { tempDir } from './temp.js';
@@ -58,4 +61,11 @@ export function submit(summary = 'Finish', status = 'done'): Reply['calls'][numb
 
 export function testerScript(...replies: Reply[]): Script {
   return { version: 1, sessions: [{ role: 'tester', replies }] };
+}
+
+/** The built-in engine on the models that `env` names, with every role vetted. */
+export async function builtinOn(env: NodeJS.ProcessEnv, { models = [] as string[] } = {}) {
+  const engine = await chooseEngine(env, { engines: [], models, hasTokenCap: operatorBudgets(env).hasTokenCap });
+  for (const role of AGENT_ROLES) await engine.vet?.(role, undefined);
+  return engine;
 }

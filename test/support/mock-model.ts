@@ -49,7 +49,7 @@ export interface MockModel {
   key: string;
   /** Every well-formed request with the right key, in order. */
   requests: MockRequest[];
-  /** For `engineFromEnvironment`. Each names a model and points its provider at this server. */
+  /** Each names a model and points its provider at this server. */
   env: Record<Wire['name'], Record<string, string>>;
   close(): Promise<void>;
 }

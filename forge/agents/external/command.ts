@@ -5,10 +5,10 @@ import { ForgeError } from '../../model/errors.js';
 import type { AgentRole } from '../../model/roles.js';
 import { type Environment, redact } from '../../sandbox/secrets.js';
 import { quote } from '../../testrun/scripts/words.js';
+import { setting } from '../settings.js';
 import { findProgram } from './locate.js';
 import type { Heard, Program } from './program.js';
 import { parseJson } from './proxy/screen.js';
-import { setting } from './settings.js';
 
 const VARIABLE = 'FORGEGATE_ENGINE_COMMAND';
 const FIRST_WORD = /^(?:"([^"]*)"|'([^']*)'|(\S+))(.*)$/s;

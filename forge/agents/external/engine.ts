@@ -4,7 +4,7 @@ import { type Environment, secretValues } from '../../sandbox/secrets.js';
 import type { Engine } from '../engine.js';
 import type { Models } from '../models.js';
 import { PROVIDERS } from '../providers.js';
-import { wholeNumber } from '../settings.js';
+import { setting, wholeNumber } from '../settings.js';
 import { claudeCode } from './claude-code.js';
 import { codex } from './codex.js';
 import { command } from './command.js';
@@ -12,7 +12,7 @@ import type { Program } from './program.js';
 import { speaks } from './proxy/apis.js';
 import type { ServedModel } from './proxy/caller.js';
 import { type Cast, ExternalSession } from './session.js';
-import { readableFolders, setting } from './settings.js';
+import { readableFolders } from './settings.js';
 
 /** Longer than the ten minutes for which Claude Code lets a command run. */
 const DEFAULT_IDLE_SECONDS = 900;

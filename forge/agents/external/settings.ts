@@ -3,17 +3,13 @@ import { delimiter, isAbsolute } from 'node:path';
 import { ForgeError } from '../../model/errors.js';
 import { AGENT_ROLES, type AgentRole } from '../../model/roles.js';
 import { type Environment, redact } from '../../sandbox/secrets.js';
+import { setting } from '../settings.js';
 
 const ENGINES = ['builtin', 'claude-code', 'codex', 'command', 'manual'] as const;
 export type EngineName = (typeof ENGINES)[number];
 
 const PREFIX = 'FORGEGATE_ENGINE_';
 const OTHER_SETTINGS = ['COMMAND', 'READABLE', 'IDLE_SECONDS'];
-
-/** A workflow passes a variable that was never set as an empty string. */
-export function setting(env: Environment, name: string): string | undefined {
-  return env[name]?.trim() || undefined;
-}
 
 /** Flags go before variables, and within each, a role's own engine goes before the one for all roles. */
 export function engineNames(env: Environment, flags: readonly string[]): Record<AgentRole, EngineName> {

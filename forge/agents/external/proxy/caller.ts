@@ -21,7 +21,7 @@ const LEAST_OUTPUT_TOKENS = 2048;
 /** The request itself is at fault. A program can mend that, for one by shortening its conversation. */
 const MENDABLE = [400, 413, 422];
 /** A gateway's other errors say nothing of what the model behind it has done. */
-const UNBILLED_SERVER_ERRORS = [500, 503, 529];
+const UNBILLED_SERVER_ERRORS = [503, 529];
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
 
 export interface Payer {
