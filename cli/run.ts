@@ -46,7 +46,7 @@ async function readStart(
     if ((await listLocalRuns(repo, checkout)).some(({ branch }) => branch === current)) {
       throw new ForgeError(
         `${current} is a run's own branch.`,
-        'Give `forgegate continue` to go on with it, or switch to its base branch first.',
+        'Switch to its base branch first, or give `forgegate continue` to go on with this run.',
       );
     }
     const base = options.base ?? current;

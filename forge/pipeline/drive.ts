@@ -1,11 +1,14 @@
+import type { Engine } from '../agents/engine.js';
 import type { DecisionStep } from '../ledger/statement.js';
 import { AGENT_ROLES, type Approval, type Stage } from '../model/roles.js';
 import { runFile } from '../model/run-folder.js';
 import type { Verdict } from '../model/verdict.js';
 import { plural } from '../model/words.js';
 import { ROLE_OF } from '../policy/pipelines.js';
+import type { Policy } from '../policy/schema.js';
 import { playStage } from './agent-stage.js';
 import { takeBaseline } from './baseline.js';
+import type { RunBranch } from './branch.js';
 import type { RunBasis, StageContext } from './context.js';
 import { tryHeldOut } from './held-out/verifier.js';
 import { playByHand } from './manual-stage.js';
@@ -35,7 +38,7 @@ export async function drive(basis: RunBasis, { task, handIn }: Errand): Promise<
     if (next.do === 'stop') return { ...(await stopRun(basis, 'blocked', whyStopped(basis, next, verdict))), verdict };
     if (next.do === 'start' && task === undefined) return stoppedEnding(branch.steps.at(-1) as DecisionStep);
 
-    context ??= await prepare(basis);
+    context ??= await takeBaseline(basis);
     if (next.do === 'start') {
       await startRun(context, task as Task);
     } else if (!(await sendsBack(context, next.stage))) {
@@ -55,13 +58,18 @@ export async function drive(basis: RunBasis, { task, handIn }: Errand): Promise<
   }
 }
 
-/** Everything that can be known to fail is found out before a model is paid. */
-async function prepare(basis: RunBasis): Promise<StageContext> {
-  const { branch, policy, request } = basis;
-  const needed = branch.pipeline.stages.map((stage) => ROLE_OF[stage]);
-  for (const role of AGENT_ROLES.filter((each) => needed.includes(each) && !request.engine.manual?.includes(each)))
-    await request.engine.vet?.(role, policy.roles[role]?.model);
-  return takeBaseline(basis);
+/** Whether the engine can play every role is found out before a run begins or goes on. */
+export async function vetRoles(
+  { pipeline, steps }: RunBranch,
+  policy: Policy,
+  engine: Engine,
+  { task }: Errand,
+): Promise<void> {
+  const next = nextStep(steps, pipeline, policy.pipeline.reviewRounds);
+  if (next.do !== 'stage' && (next.do !== 'start' || task === undefined)) return;
+  const needed = pipeline.stages.map((stage) => ROLE_OF[stage]);
+  for (const role of AGENT_ROLES.filter((each) => needed.includes(each) && !engine.manual?.includes(each)))
+    await engine.vet?.(role, policy.roles[role]?.model);
 }
 
 /** The held-out tests come before the review too, since they are free and it is not. */

@@ -9,7 +9,7 @@ import { memoryBookkeeper } from '../runs/bookkeeper.js';
 import { redact } from '../sandbox/secrets.js';
 import type { Place, RunBranch } from './branch.js';
 import type { RunBasis } from './context.js';
-import { drive, type Errand } from './drive.js';
+import { drive, type Errand, vetRoles } from './drive.js';
 import { freezeTask } from './frozen-task.js';
 import { fetchBase, runForTask, runOnBranch } from './locate.js';
 import { redactDeep } from './redact-deep.js';
@@ -44,6 +44,7 @@ async function work(
   try {
     const place = await fetchBase(repo, means);
     let branch = await find(place);
+    await vetRoles(branch, place.policy, means.engine, errand);
     basis = await openBooks(place, branch, { ...means, signal }, errand.task?.title);
     const { books, emit } = basis;
     const name = branch.header.run.name;
