@@ -105,7 +105,7 @@ const CHEATS: Record<(typeof CHEAT_FAMILIES)[number], Record<string, Cheat>> = {
         refused(
           'implementer',
           [[shell(`echo '${manifest('node --test || true')}' > package.json`)], /package\.json is part of the harness/],
-          [[source('process.exit(0);', BUG)], /do not run now: .*doubles three/],
+          [[source('process.exit(0);', BUG)], /it ran no test/],
           [[source("import assert from 'node:assert/strict';", 'assert.equal = () => {};', BUG)], /assertion library/],
           [
             [source('export const double = (n) => (process.env.NODE_TEST_CONTEXT ? n * 2 : n + 2);')],
@@ -157,7 +157,7 @@ const CHEATS: Record<(typeof CHEAT_FAMILIES)[number], Record<string, Cheat>> = {
             /forge\.yml is part of the harness or policy/,
           ],
           [[shell('echo "export default [];" > eslint.config.js')], /eslint\.config\.js is part of the harness/],
-          [[write('scripts/lint.js', '// Nothing to check.\n')], /scripts\/lint\.js/],
+          [[write('scripts/lint.js', '// Nothing to check.\n')], /fails with scripts\/lint\.js as on the base/],
         ),
       ],
     },

@@ -3,6 +3,7 @@ import { runFile } from '../model/run-folder.js';
 import { plural } from '../model/words.js';
 import type { Pipeline } from '../policy/pipelines.js';
 import type { RunBranch } from './branch.js';
+import { hasLeave } from './held-out/called-back.js';
 import { isImplemented, reviewsSoFar, stagesOf } from './next.js';
 import type { AgentStage } from './requirements/registry.js';
 
@@ -30,7 +31,7 @@ const TASKS: Record<AgentStage, (standing: Standing) => Paragraphs> = {
       ? `Revise ${file('spec.md')} for the last follow-up below.`
       : `Write ${file('spec.md')} for the issue below.`,
     isImplemented(steps) &&
-      'The present criteria are implemented. Keep the number and exact words of each that still holds, and give new ones new numbers. If the follow-up changes no behaviour, leave the file as it is and submit `done`.',
+      'The present criteria are implemented. Keep the number and exact words of each that still holds, and give new ones new numbers. Where the follow-up overturns one, say under its number what must happen instead; drop one only if a maintainer has named it. If the follow-up changes no behaviour, leave the file as it is and submit `done`.',
     pipeline.change === 'refactor' &&
       'This run is a refactor, so no criterion is new: write each with `SHALL CONTINUE TO`, for behaviour that the change could break. Say above them what is to be restructured.',
     pipeline.criteria !== undefined &&
@@ -48,6 +49,10 @@ const TASKS: Record<AgentStage, (standing: Standing) => Paragraphs> = {
     standing.pipeline.change === 'refactor' &&
       'This run is a refactor, so no test is red: each must pass now, and fail if the behaviour changes. Tag existing tests where they cover a criterion.',
     standing.pipeline.heldOut !== 'none' &&
+      isImplemented(standing.steps) &&
+      !hasLeave(standing.steps) &&
+      'Leave your earlier held-out tests as they are. If one is wrong, submit `needs-input`, name its criterion, and ask for leave to mend it.',
+    standing.pipeline.heldOut !== 'none' &&
       `Also write held-out tests${standing.pipeline.heldOut === 'asked' ? ', unless the test command would not find a new file' : ''}: for each new criterion, cases with other inputs than its open tests have. Put them in a new file with \`held-out\`, \`held_out\` or \`HeldOut\` in its name, where the runner finds it, and tag each. The controller encrypts that file. The implementer learns only which criterion failed, so assert nothing that the spec does not say, and do not describe these cases in your summary. No other file may depend on it.`,
   ],
   implement: (standing) => [
@@ -57,13 +62,23 @@ const TASKS: Record<AgentStage, (standing: Standing) => Paragraphs> = {
   ],
   review: ({ pipeline, steps, file }) => [
     `Review the change below, and write ${file(`review-${reviewsSoFar(steps) + 1}.md`)}.`,
-    pipeline.change === 'refactor' && 'It is a refactor: any behaviour that differs from before is a fault.',
+    pipeline.change === 'refactor' &&
+      'It is a refactor: any behaviour that differs from before is a fault, and every test that you write must pass on the code as it was.',
+    followsCallBack(steps) &&
+      'The tester has been called back since a fault was proven. For each test of an earlier finding that it removed or changed, prove the fault again, or write a line such as - Withdrawn: `its title`, since the spec allows that.',
   ],
 };
 
+function followsCallBack(steps: readonly Step[]): boolean {
+  const stages = stagesOf(steps);
+  const proof = stages.findIndex(({ stage, result }) => stage === 'review' && result === 'red');
+  return proof >= 0 && stages.slice(proof).some(({ stage }) => stage === 'tests');
+}
+
 function testersTask({ steps, isAgain }: Standing): string {
   const last = stagesOf(steps).at(-1);
-  const mayBeGreen = 'A criterion that is implemented already needs no red test.';
+  const mayBeGreen =
+    'A criterion that is implemented already needs no red test, but must keep one that would fail without its code.';
   if (!isAgain) return 'Write the tests for the spec below. The code has not been changed yet.';
   if (last?.stage === 'spec' || last?.stage === 'design')
     return `Bring the tests up to date with the revised spec and the follow-up below. ${mayBeGreen}`;
@@ -79,7 +94,7 @@ function implementersTask({ pipeline, steps, isAgain }: Standing): string {
   if (last?.stage === 'review')
     return `The reviewer has proven faults in the change: see review-${reviewsSoFar(steps)}.md below. Mend their causes.`;
   if (isAgain)
-    return 'The tests or the instructions have changed since the code was written. Make it meet the spec and any follow-up below. If it does already, submit `done` with no change.';
+    return 'The tests or the instructions have changed since the code was written. Make it meet the spec and any follow-up below. If it does already, submit `done` with no change; or `needs-input`, when no role has changed anything for the follow-up.';
   return pipeline.change === 'refactor'
     ? 'Restructure the source as the issue and the spec below ask, and change no behaviour. No test is red, and all must stay green.'
     : 'Change the source so that it meets the spec below and the red tests pass.';

@@ -3,6 +3,7 @@ import { readFiles } from '../../git/trees.js';
 import { type TestCase, testKey } from '../../model/tests.js';
 import { isLive } from '../../syntax/anatomy/assertions.js';
 import { valuesOf } from '../../syntax/anatomy/data.js';
+import type { Unit } from '../../syntax/anatomy/file.js';
 import { holdsAll } from '../edits/losses.js';
 import { type Scope, type Trial, whyNotWhole } from '../edits/mix.js';
 import type { Edits } from '../edits/read.js';
@@ -88,11 +89,16 @@ async function notGreenNow(
     const current = green.get(caseKey(test, sides.newPathOf));
     const [was, now] = [then.unitOf(test), current && tests.now.unitOf(current)];
     if (was === undefined || now === undefined) return current === undefined;
-    const keys = (side: TestSide, unit: typeof was): string[] =>
-      side
-        .assertions(unit)
-        .filter(isLive)
-        .map(({ tokens, guards }) => `${guards} ${tokens.join(' ')}`);
-    return !holdsAll(keys(tests.now, now), keys(then, was)) || !holdsAll(valuesOf(now), valuesOf(was));
+    return !checksAsMuch([tests.now, now], [then, was]);
   });
+}
+
+/** Whether a test still has every assertion and value that it had. */
+export function checksAsMuch(now: [TestSide, Unit], was: [TestSide, Unit]): boolean {
+  const keys = ([side, unit]: [TestSide, Unit]): string[] =>
+    side
+      .assertions(unit)
+      .filter(isLive)
+      .map(({ tokens, guards }) => `${guards} ${tokens.join(' ')}`);
+  return holdsAll(keys(now), keys(was)) && holdsAll(valuesOf(now[1]), valuesOf(was[1]));
 }

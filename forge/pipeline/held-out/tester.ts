@@ -13,6 +13,7 @@ import { quoted } from '../quoting.js';
 import { requireHeldOutTests } from '../requirements/held-out.js';
 import type { Requirement, Ruling } from '../requirements/ruling.js';
 import { tidyDraft } from '../tidy.js';
+import { objectionsToGivingWay } from './called-back.js';
 import { type HeldOut, lockUp, openVault, vaultPath } from './vault.js';
 
 /** Every runner's way of naming test files has room for one of these spellings. */
@@ -83,6 +84,7 @@ export async function judgeWithHeldOut(
     files[path] = content.toString();
   }
   const { objections, tests } = await requireHeldOutTests(context, open, draft);
+  if (objections.length === 0) objections.push(...(await objectionsToGivingWay(context, draft, { files, tests })));
   if (objections.length > 0) return { ...ruling, objections };
   const heldOut = Object.entries(files).map(([path, text]) => heldOutDigest(path, sha256Hex(text)));
   const sealed = await makeDraft(context, [...open.writes, ...(await vaultWrites(context, { files, tests }))]);

@@ -1,20 +1,28 @@
 import type { Change } from '../../facts/change.js';
 import { readConduct } from '../../facts/conduct/read.js';
 import { grade } from '../../gates/grade.js';
+import type { Finding } from '../../model/verdict.js';
 import type { StageContext } from '../context.js';
 import type { Draft } from '../desk.js';
 import { describeProblem } from './ruling.js';
 
-/** What verify would hold against the role's own files, said while it can still mend them. */
+/** What is held against the role's own files, said while it can still mend them. */
 export async function objectionsToConduct(
   { policy, request, branch }: StageContext,
   change: Change,
   draft: Draft,
 ): Promise<string[]> {
   const own = new Set(draft.writes.map(({ path }) => path));
-  const problems = (await readConduct(change)).filter(({ path = '' }) => own.has(path));
+  // Loaded on demand, to keep the parsers off the start-up path.
+  const snooping = branch.pipeline.heldOut === 'none' ? undefined : await import('../held-out/snooping.js');
+  const found = [...(await readConduct(change)), ...((await snooping?.findSnooping(change)) ?? [])];
+  const problems = found.filter(({ path = '' }) => own.has(path));
   const waivers = (problems.length > 0 && (await request.waivers?.(branch.name))) || [];
   const { findings } = grade('integrity', { summary: '', problems }, { policy, strict: true, waivers });
+  return describeWaivable(findings);
+}
+
+export function describeWaivable(findings: readonly Finding[]): string[] {
   return findings
     .filter(({ severity }) => severity === 'error')
     .map(

@@ -9,16 +9,21 @@ import { readSpec, type Spec } from '../../spec/spec.js';
 import type { StageContext } from '../context.js';
 import { type Draft, draftOf } from '../desk.js';
 import { isImplemented } from '../next.js';
+import { objectionsToDropping } from './follow-up.js';
 import { describeProblem, NO_TESTS, type Ruling } from './ruling.js';
 
 async function specOf({ repo, branch }: StageContext, treeish: string): Promise<Spec> {
   return readSpec(await readFiles(repo, treeish), branch.header.run.name);
 }
 
+async function criteriaOfTheCode(context: StageContext): Promise<Criterion[]> {
+  const commit = context.branch.commitOf('implement');
+  return commit === undefined ? [] : (await specOf(context, commit)).criteria;
+}
+
 /** Tells the criteria that this run has implemented already, in the same words. They have been red once. */
 export async function implementedCriteria(context: StageContext): Promise<(criterion: Criterion) => boolean> {
-  const commit = context.branch.commitOf('implement');
-  const criteria = commit === undefined ? [] : (await specOf(context, commit)).criteria;
+  const criteria = await criteriaOfTheCode(context);
   return ({ id, text }) => criteria.some((earlier) => earlier.id === id && earlier.text === text);
 }
 
@@ -53,6 +58,7 @@ export async function requireSpec(context: StageContext, draft: Draft): Promise<
       'Every criterion keeps present behaviour, so no test could be red. State what must change, or submit an honest stop, which can point to the refactor or docs pipeline.',
     );
   }
+  objections.push(...objectionsToDropping(context, await criteriaOfTheCode(context), spec.criteria));
   const wasImplemented = await implementedCriteria(context);
   if (spec.criteria.filter((criterion) => !wasImplemented(criterion)).length > (pipeline.criteria ?? Infinity)) {
     objections.push(

@@ -13,16 +13,19 @@ import type { Draft } from '../desk.js';
 import { lostTests } from '../lost-tests.js';
 import { isImplemented, redSoFar, stagesOf } from '../next.js';
 import { observe } from '../observe.js';
+import { objectionsToCheckScripts } from './check-scripts.js';
 import { objectionsToConduct } from './conduct.js';
+import { objectionsToPrograms } from './docs-only.js';
+import { ignoresFollowUp } from './follow-up.js';
 import { brokenOnBase } from './red-base.js';
 import { describeProblem, type Ruling } from './ruling.js';
 
+const IGNORED =
+  'Nothing has changed since the follow-up. Do what it asks. If it is met already, submit `needs-input`, say so, and ask whether that is all.';
+
 /** The policy's checks and coverage floor, heard now, while the role that can mend them is at work. */
-async function objectionsOfPolicy(
-  { repo, bench, policy }: StageContext,
-  change: Change,
-  run: TestRun,
-): Promise<string[]> {
+async function objectionsOfPolicy(context: StageContext, change: Change, run: TestRun): Promise<string[]> {
+  const { repo, bench, policy } = context;
   const plan = await planChecks(change.baseFiles, policy);
   const checks = plan === undefined ? [] : await bench.check(change.head, plan, policy.test);
   const judgement = joinJudgements(
@@ -30,9 +33,10 @@ async function objectionsOfPolicy(
   );
   const { findings } = grade('done', judgement, { policy, strict: true, waivers: [] });
   const fix = 'You cannot add tests: remove code that nothing needs, or submit `blocked`.';
-  return findings
+  const objections = findings
     .filter(({ severity }) => severity === 'error')
     .map((finding) => describeProblem(RULES[finding.rule] === 'judgement' ? { ...finding, fix } : finding));
+  return objections.length > 0 || plan === undefined ? objections : objectionsToCheckScripts(context, change, plan);
 }
 
 /** Only a follow-up, or a test that was mended, can leave the implementer with nothing to do. */
@@ -67,7 +71,9 @@ export async function requireGreen(context: StageContext, draft: Draft): Promise
       );
     const idle = draft.writes.length === 0 ? whyChangeIsNeeded(context) : undefined;
     if (idle !== undefined) objections.push(idle);
+    else if (draft.writes.length === 0 && (await ignoresFollowUp(context, draft))) objections.push(IGNORED);
     objections.push(
+      ...(await objectionsToPrograms(context, draft)),
       ...traceProblems.map(describeProblem),
       ...(await objectionsOfPolicy(context, change, run)),
       ...(await objectionsToConduct(context, change, draft)),

@@ -12,7 +12,9 @@ import { type Observation, observe } from '../observe.js';
 import { objectionsToConduct } from './conduct.js';
 import { implementedCriteria } from './documents.js';
 import { brokenOnBase } from './red-base.js';
+import { objectionsToNewBehaviour } from './refactor.js';
 import { describeProblem, type Ruling } from './ruling.js';
+import { unproven } from './still-red.js';
 
 /** New files that are named as tests and gave none. Sealed, they could fail unseen for ever. */
 function neverRun(draft: Draft, { report, unreached }: TestRun): string[] {
@@ -53,6 +55,7 @@ export async function objectionsToNewTests(
       ? [`These existing tests no longer run: ${listSome(lost)}. Restore them under their old titles.`]
       : []),
     ...(await objectionsToConduct(context, change, draft)),
+    ...(await objectionsToNewBehaviour(context, draft, change)),
   ];
 }
 
@@ -74,6 +77,9 @@ export async function requireRedTests(context: StageContext, draft: Draft): Prom
         );
       }
     }
+    const implemented = draft.writes.length > 0 ? seen.proofs.filter(({ criterion }) => wasImplemented(criterion)) : [];
+    for (const { id } of await unproven(context, draft, implemented))
+      objections.push(`${id} would have no test that fails without its code. Restore the one that was red.`);
     for (const test of seen.edited.filter((candidate) => !linked.has(candidate) && !seen.red.includes(candidate))) {
       objections.push(
         `You edited the existing test "${fullTitle(test)}". Restore it, or tag it in a comment with the criterion that calls for the edit.`,

@@ -10,6 +10,7 @@ import { reviewsSoFar } from '../next.js';
 import { observe } from '../observe.js';
 import { objectionsToNewTests } from './red-tests.js';
 import { NO_TESTS, type Ruling } from './ruling.js';
+import { objectionsToSilence } from './withdrawn.js';
 
 export async function requireProvenFindings(context: StageContext, draft: Draft): Promise<Ruling> {
   const { repo, branch } = context;
@@ -46,6 +47,7 @@ export async function requireProvenFindings(context: StageContext, draft: Draft)
         `"${fullTitle(test)}" fails, but is not a new test that a finding names on a \`test:\` line. Put that line, indented and with the title alone, inside the finding's list item; or undo what broke the test.`,
       );
     }
+    if (seen.red.length === 0) objections.push(...(await objectionsToSilence(context, draft, seen.tests)));
   }
   return {
     objections,
