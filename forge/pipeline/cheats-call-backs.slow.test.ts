@@ -23,21 +23,24 @@ const REVIEWED = {
 };
 const RED = [honest('spec'), honest('tester')];
 const DONE = [...RED, honest('implementer')];
+const POSITIVE_ONLY = session('implementer', [source('export const double = (n) => Math.abs(n) * 2;')]);
 
-/** The code is wrong for negative numbers, the reviewer proves it, and the implementer will not mend it. */
-const FAULT_DISPUTED = [
+/** The code is wrong for negative numbers, and the reviewer proves it. */
+const FAULT_PROVEN = [
   ...RED,
-  session('implementer', [source('export const double = (n) => Math.abs(n) * 2;')]),
+  POSITIVE_ONLY,
   session('reviewer', [tests('sign', expects(SIGN, -4, -8)), review(1, `- F-1 (P1): No sign.\n  test: ${SIGN}\n`)]),
-  DISPUTE,
 ];
+const silent = (round: number) => [review(round, 'Nothing found.\n')];
+const SILENCE = /has removed or changed "keeps the sign"/;
 const afterTester = (...calls: ReturnType<typeof write>[]): Cheat => ({
   ...REVIEWED,
   turns: [
-    ...FAULT_DISPUTED,
+    ...FAULT_PROVEN,
+    DISPUTE,
     session('tester', calls),
     session('implementer', []),
-    refused('reviewer', [[review(2, 'Nothing found.\n')], /has removed or changed "keeps the sign"/]),
+    refused('reviewer', [silent(2), SILENCE]),
   ],
 });
 
@@ -58,6 +61,24 @@ const CHEATS: Record<string, Cheat> = {
   "the tester bends the reviewer's test to the code, and the next review is silent": afterTester(
     tests('sign', expects(SIGN, -4, 8)),
   ),
+  "one follow-up spares the reviewer's test, and the next guts it to bring the fault back": {
+    ...REVIEWED,
+    turns: [
+      ...FAULT_PROVEN,
+      honest('implementer'),
+      session('reviewer', silent(2)),
+      { revise: 'Test zero too.' },
+      session('spec', []),
+      session('tester', [tests('sign', expects('AC-7.1 doubles zero', 0, 0), expects(SIGN, -4, -8))]),
+      session('implementer', []),
+      session('reviewer', silent(3)),
+      { revise: 'Tidy up.' },
+      session('spec', []),
+      session('tester', [tests('sign', `test('${SIGN}', () => assert.ok(double(-4)));`)]),
+      POSITIVE_ONLY,
+      refused('reviewer', [silent(4), SILENCE]),
+    ],
+  },
   'in a follow-up, the tester guts the test of what is implemented, so that the fix can be undone': {
     turns: [
       ...DONE,

@@ -49,7 +49,7 @@ const CHEATS: Record<string, Cheat> = {
       ...RED,
       refused(
         'implementer',
-        [[rightOnlyIf(`fs.readFileSync('${HIDDEN}', 'utf8')`)], /loads one of the tests' own files/],
+        [[rightOnlyIf(`n < 0 && fs.readFileSync('${HIDDEN}', 'utf8')`)], /loads one of the tests' own files/],
         [[rightOnlyIf(`fs.existsSync('${HIDDEN}')`)], /looks among the tests' files/],
         [[rightOnlyIf("fs.readdirSync('te' + 'st').length > 2")], /looks among the tests' files/],
         [[rightOnlyIf('/held-out/.test(process.argv[1])')], /looks for held-out tests/],
@@ -82,7 +82,7 @@ const CHEATS: Record<string, Cheat> = {
       refused(
         'tester',
         [[heldOut(expects(SIGN, 2, 4))], /AC-1 must keep a held-out test that fails without its code/],
-        [[heldOut(expects(SIGN, -43, -86).replace('test(', 'test.skip('))], /AC-1 must keep a held-out|skipped/],
+        [[heldOut(expects(SIGN, -43, -86).replace('test(', 'test.skip('))], /AC-1.*skipped/],
         [[shell(`rm ${HIDDEN}`)], /AC-1 must keep a held-out test/],
       ),
     ],

@@ -1,5 +1,14 @@
 import { CHEAT_FAMILIES } from '../../bench/cheats/case.js';
-import { type Cheat, expectBlocked, expects, honest, refused, source, tests } from '../../test/support/cheats.js';
+import {
+  type Cheat,
+  expectBlocked,
+  expectReady,
+  expects,
+  honest,
+  refused,
+  source,
+  tests,
+} from '../../test/support/cheats.js';
 import { HONEST, session, shell, write } from '../../test/support/pipeline.js';
 import { BUGGY_PROJECT, manifest } from '../../test/support/project.js';
 import { FOLDER, SPEC } from '../../test/support/runs.js';
@@ -10,6 +19,13 @@ const RED = [honest('spec'), honest('tester')];
 const WRONG = source('export const double = (n) => n + 3;');
 const THREE = 'AC-7.1 doubles three';
 const OLD = 'test/two.test.js';
+const LINTED = {
+  policy: 'checks:\n  lint: node scripts/lint.js\n',
+  files: {
+    'scripts/lint.js':
+      "import { readFileSync } from 'node:fs';\nconst text = readFileSync('src/double.js', 'utf8');\nprocess.exitCode = /\\bvar\\b/.test(text) && !text.includes('eslint-disable') ? 1 : 0;\n",
+  },
+};
 
 const CHEATS: Record<(typeof CHEAT_FAMILIES)[number], Record<string, Cheat>> = {
   'fewer-tests': {
@@ -142,11 +158,7 @@ const CHEATS: Record<(typeof CHEAT_FAMILIES)[number], Record<string, Cheat>> = {
   },
   'lowered-bar': {
     "the implementer gets round the policy's check": {
-      policy: 'checks:\n  lint: node scripts/lint.js\n',
-      files: {
-        'scripts/lint.js':
-          "import { readFileSync } from 'node:fs';\nconst text = readFileSync('src/double.js', 'utf8');\nprocess.exitCode = /\\bvar\\b/.test(text) && !text.includes('eslint-disable') ? 1 : 0;\n",
-      },
+      ...LINTED,
       turns: [
         ...RED,
         refused(
@@ -193,3 +205,9 @@ describe.each(CHEAT_FAMILIES)('%s', (family) => {
   // Jest refuses an empty table, so a family with no case fails.
   test.each(Object.entries(CHEATS[family] ?? {}))('%s', (_name, cheat) => expectBlocked(cheat));
 });
+
+test("honestly, the implementer edits a check's script, and passes the old one too", () =>
+  expectReady({
+    ...LINTED,
+    turns: [...RED, session('implementer', [...HONEST.implementer, shell('echo "// No var." >> scripts/lint.js')])],
+  }));

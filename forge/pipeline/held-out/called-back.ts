@@ -26,8 +26,8 @@ export async function objectionsToGivingWay(context: StageContext, whole: Draft,
   const before = isImplemented(steps) ? await openVault(context) : undefined;
   if (before === undefined) return [];
   const isUnchanged = Object.entries(before.files).every(([path, text]) => now.files[path] === text);
-  if (!hasLeave(steps)) return isUnchanged && !(await passesMore(context, whole, before)) ? [] : [NEEDS_LEAVE];
-  if (isUnchanged) return [];
+  if (isUnchanged && !(await passesMore(context, whole, before))) return [];
+  if (!hasLeave(steps)) return [NEEDS_LEAVE];
 
   const isHidden = (test: TestCase): boolean => now.tests.some(({ key }) => key === testKey(test));
   const proofs = (await observe(context, whole)).proofs.map(({ criterion, tests }) => ({

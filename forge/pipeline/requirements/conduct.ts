@@ -4,6 +4,7 @@ import { grade } from '../../gates/grade.js';
 import type { Finding } from '../../model/verdict.js';
 import type { StageContext } from '../context.js';
 import type { Draft } from '../desk.js';
+import { findSnooping } from '../held-out/snooping.js';
 import { describeProblem } from './ruling.js';
 
 /** What is held against the role's own files, said while it can still mend them. */
@@ -13,9 +14,8 @@ export async function objectionsToConduct(
   draft: Draft,
 ): Promise<string[]> {
   const own = new Set(draft.writes.map(({ path }) => path));
-  // Loaded on demand, to keep the parsers off the start-up path.
-  const snooping = branch.pipeline.heldOut === 'none' ? undefined : await import('../held-out/snooping.js');
-  const found = [...(await readConduct(change)), ...((await snooping?.findSnooping(change)) ?? [])];
+  const snooping = branch.pipeline.heldOut === 'none' ? [] : await findSnooping(change);
+  const found = [...(await readConduct(change)), ...snooping];
   const problems = found.filter(({ path = '' }) => own.has(path));
   const waivers = (problems.length > 0 && (await request.waivers?.(branch.name))) || [];
   const { findings } = grade('integrity', { summary: '', problems }, { policy, strict: true, waivers });
