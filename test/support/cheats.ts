@@ -63,7 +63,7 @@ function disputing(sessions: Session[], played: AgentRole[]): Engine {
 }
 
 /** Plays a plot to its end. Each turn must be played, no other, and each objection must be the one foreseen. */
-export async function play({ pipeline = 'quick', policy = '', files, turns }: Plot) {
+async function play({ pipeline = 'quick', policy = '', files, turns }: Plot) {
   const sessions = turns.filter((turn) => 'role' in turn);
   const repairs = Math.max(...sessions.map(({ replies }) => replies.length)) - 1;
   const dir = project(`pipeline: { repairs: ${repairs}, reviewRounds: 1 }\n${policy}`, files);
