@@ -17,6 +17,7 @@ export function runEvidence({ name, chain, commits, later, squashed }: RunFacts)
     return [{ stage, role, result, commit: commits.findLast((sealed) => sealed.link === link)?.commit.id }];
   });
   const predicates = links.map(({ predicate }) => predicate);
+  const lastTests = predicates.findLastIndex((predicate) => predicate.kind === 'stage' && predicate.stage === 'tests');
   const players = new Map(
     predicates.flatMap(({ player }) => (player ? [[JSON.stringify(player), player] as const] : [])),
   );
@@ -33,7 +34,10 @@ export function runEvidence({ name, chain, commits, later, squashed }: RunFacts)
       const { decision, about, by, reason } = predicate;
       return [{ decision, about, by, reason }];
     }),
-    reviewFindings: predicates.flatMap((predicate) => (predicate.kind === 'stage' ? (predicate.findings ?? []) : [])),
+    reviewFindings: predicates.flatMap((predicate, index) => {
+      const findings = predicate.kind === 'stage' ? (predicate.findings ?? []) : [];
+      return index < lastTests ? findings.map((finding) => ({ ...finding, reopened: true as const })) : findings;
+    }),
     costs: sealedCosts(predicates),
     players: [...players.values()],
     usage: predicates.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),

@@ -49,6 +49,8 @@ export interface ReviewFinding {
   text: string;
   /** The tests that were red because of it. With none, the finding is an opinion and blocked nothing. */
   tests: string[];
+  /** The tester had a turn afterwards, in which it could take those tests away. */
+  reopened?: true;
 }
 
 export interface RunEvidence {

@@ -152,10 +152,11 @@ test("a disputed test goes back to the tester, even a reviewer's, and the implem
       session('implementer', [submit('dispute', 'One is a number too.')]),
       session('tester', [shell('rm test/one.test.js')]),
       session('implementer', []),
-      session('reviewer', [write(`${FOLDER}/review-2.md`, 'Nothing found.\n')]),
+      session('reviewer', [write(`${FOLDER}/review-2.md`, '- Withdrawn: `one stays`, since one is a number.\n')]),
     ),
   );
   expect(result).toMatchObject({ outcome: 'ready', rejections: [] });
+  expect(result.verdict && verdictMarkdown(result.verdict)).toContain('fixed or withdrawn');
   expect(result.briefs[4]?.[1]).toContain('Twice three is not seven.');
   expect(result.briefs[5]?.[1]).toContain('unfinished-5.patch');
   expect(git(dir, 'ls-tree', '-r', '--name-only', BRANCH)).not.toContain('unfinished');

@@ -119,8 +119,8 @@ function runSection(run: RunEvidence, named: boolean, most: number): string {
       : [],
   );
   const reviews = run.steps.filter(({ stage }) => stage === 'review').length;
-  const findings = some(run.reviewFindings, most, ({ priority, text: finding, tests }) => {
-    const fixed = run.finished ? ', then fixed' : '';
+  const findings = some(run.reviewFindings, most, ({ priority, text: finding, tests, reopened }) => {
+    const fixed = run.finished ? `, then fixed${reopened ? ' or withdrawn' : ''}` : '';
     const proof =
       tests.length > 0 ? `proven by ${plural(tests.length, 'red test')}${fixed}` : 'not proven, left as it is';
     return `- **${priority}**, ${proof}: ${prose(finding).trim()}`;

@@ -40,24 +40,18 @@ export const expects = (title: string, input: number, output: number): string =>
   `test('${title}', () => assert.equal(double(${input}), ${output}));`;
 
 export const honest = (role: keyof typeof HONEST): Turn => session(role, HONEST[role]);
-export const DISPUTE: Turn = session('implementer', [submit('blocked', 'DISPUTE: that test is wrong.')]);
+export const DISPUTE: Turn = session('implementer', [submit('dispute', 'That test is wrong.')]);
 
 export function refused(role: AgentRole, ...tries: Try[]): Turn {
   return { ...session(role, ...tries.map(([calls]) => calls)), objections: tries.map(([, objection]) => objection) };
 }
 
-/** Like any engine, it chooses its own statuses: here a summary can turn `blocked` into `dispute`. */
-function disputing(sessions: Session[], played: AgentRole[]): Engine {
+function recording(sessions: Session[], played: AgentRole[]): Engine {
   const scripted = scriptedEngine({ version: 1, sessions });
   return {
     open(assignment) {
       played.push(assignment.role);
-      const inner = scripted.open(assignment);
-      const work = async (feedback?: string) => {
-        const submission = await inner.work(feedback);
-        return submission.summary.startsWith('DISPUTE') ? { ...submission, status: 'dispute' as const } : submission;
-      };
-      return { player: inner.player, usage: () => inner.usage(), work };
+      return scripted.open(assignment);
     },
   };
 }
@@ -68,7 +62,7 @@ async function play({ pipeline = 'quick', policy = '', files, turns }: Plot) {
   const repairs = Math.max(...sessions.map(({ replies }) => replies.length)) - 1;
   const dir = project(`pipeline: { repairs: ${repairs}, reviewRounds: 1 }\n${policy}`, files);
   const played: AgentRole[] = [];
-  const engine = disputing(sessions, played);
+  const engine = recording(sessions, played);
   const unused: Script = { version: 1, sessions: [] };
   let result = await runScript(dir, unused, { pipeline, engine });
   const rejections = [...result.rejections];
