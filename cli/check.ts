@@ -100,7 +100,7 @@ async function checkFolder(options: CheckOptions, terminal: Terminal): Promise<V
 }
 
 async function workingTree(repo: Repository, commit: string): Promise<Omit<Range, 'base'> & { nested: string[] }> {
-  const { tree, nested } = await snapshotWorkTree(repo, repo.workTree as string);
+  const { tree, nested } = await snapshotWorkTree(repo, repo.workTree as string, { filters: true });
   // In the middle of a merge, what the other side brings is not this change's doing.
   const merging = await mergeHeads(repo);
   if (merging.length === 0 && tree === (await treeOf(repo, commit))) return { head: commit, nested };

@@ -1,13 +1,11 @@
-import { existsSync } from 'node:fs';
-import { mkdtemp } from 'node:fs/promises';
-import { join } from 'node:path';
+import { Folders } from '../git/folders.js';
 import { writeScratchCommit } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
 import { exportSubmodules } from '../git/submodules.js';
-import { treeOf } from '../git/trees.js';
-import { addGitFolder, exportFiles } from '../git/worktree.js';
-import { removeScratchFolder } from '../model/scratch.js';
+import { readFiles, treeOf } from '../git/trees.js';
+import { addGitFolder } from '../git/worktree.js';
 import type { TestSettings } from '../policy/schema.js';
+import type { CommandRunner } from '../sandbox/runner.js';
 import { type CheckPlan, type CheckRun, runChecks } from '../testrun/checks.js';
 import { collectCoverage } from '../testrun/coverage/collect.js';
 import { type Install, installDependencies } from '../testrun/install.js';
@@ -16,6 +14,7 @@ import type { TestPlan } from '../testrun/plan.js';
 import { deleteReports } from '../testrun/reports/collect.js';
 import { runTests } from '../testrun/run.js';
 import type { Checkout, RunContext, TestRun } from '../testrun/types.js';
+import { Donors } from './donors.js';
 
 /** One way to test a project: the base's, or the change's own. */
 export interface TestSetup {
@@ -30,23 +29,29 @@ export interface Prepared {
   install: Install;
   /** The git index that describes the checkout. */
   index: string;
+  /** Whether the install ran any command, which may have written among the project's files. */
+  ranCommands: boolean;
+  /** Gives the checkout up. Never rejects. */
+  release(): Promise<void>;
 }
 
 /**
- * Runs tests on exact trees. Each gets a fresh copy, so that nothing ignored, stale or left by an earlier run
+ * Runs tests on exact trees. Each gets a clean copy, so that nothing ignored, stale or left by an earlier run
  * takes part, and the user's working tree is never written.
  */
 export class TestBench {
   readonly context: RunContext;
   readonly #repo: Repository;
-  readonly #donors: string[];
+  readonly #folders: Folders;
+  readonly #donors: Donors;
   readonly #runs = new Map<string, Promise<TestRun>>();
 
   /** `installedAt` is a checkout whose dependencies may be reused where they fit. */
   constructor(repo: Repository, context: RunContext, installedAt?: string) {
     this.#repo = repo;
     this.context = context;
-    this.#donors = installedAt === undefined ? [] : [installedAt];
+    this.#folders = new Folders(repo, context.runner.sandboxed);
+    this.#donors = new Donors(repo, installedAt);
   }
 
   /** The result is remembered by content, so asking twice runs the tests once. */
@@ -57,17 +62,32 @@ export class TestBench {
     return run;
   }
 
-  /** A copy of `commit` with its dependencies. It lasts until the repository is closed. */
+  /** A copy of `commit` with its dependencies. It lasts until it is released, or the repository is closed. */
   async prepare(commit: string, settings: TestSettings): Promise<Prepared> {
-    const root = await mkdtemp(join(this.#repo.scratch, 'checkout-'));
-    const checkout = { root, dir: join(root, 'project') };
-    // Outside `root`, where no sandboxed command can reach it.
-    const index = `${root}.index`;
-    await exportFiles(this.#repo, commit, checkout.dir, index);
-    if (!this.context.runner.sandboxed) await addGitFolder(this.#repo, commit, checkout.dir, index);
-    await exportSubmodules(this.#repo, commit, checkout.dir);
-    const install = await installDependencies(checkout, { settings, donors: [...this.#donors] }, this.context);
-    return { checkout, install, index };
+    const { root, dir, index, release } = await this.#folders.lease(commit);
+    const checkout = { root, dir };
+    const { runner } = this.context;
+    if (!runner.sandboxed) await addGitFolder(this.#repo, commit, dir, index);
+    await exportSubmodules(this.#repo, commit, dir);
+    let ranCommands = false;
+    const watched: CommandRunner = {
+      sandboxed: runner.sandboxed,
+      run(command) {
+        ranCommands = true;
+        return runner.run(command);
+      },
+    };
+    // A submodule's files are on disk and not in the commit.
+    const { paths, entries } = await readFiles(this.#repo, commit);
+    const options = { settings, donors: this.#donors.list(), paths: entries.has('.gitmodules') ? undefined : paths };
+    const install = await installDependencies(checkout, options, { ...this.context, runner: watched });
+    return { checkout, install, index, ranCommands, release };
+  }
+
+  /** Has `count` copies ready, so that no later step waits for a whole checkout. */
+  async stock(commit: string, count: number): Promise<void> {
+    const leases = await Promise.all(Array.from({ length: count }, () => this.#folders.lease(commit)));
+    for (const { release } of leases) await release();
   }
 
   /** Runs the tests even when their result is remembered. */
@@ -92,12 +112,11 @@ export class TestBench {
 
   async #inCopy<T>(commit: string, settings: TestSettings, work: (prepared: Prepared) => Promise<T>): Promise<T> {
     const prepared = await this.prepare(commit, settings);
-    const result = await work(prepared);
-    const { checkout, install } = prepared;
-    const ownInstall =
-      install.failure === undefined && install.readable.length === 0 && existsSync(join(checkout.dir, 'node_modules'));
-    if (ownInstall) this.#donors.push(checkout.dir);
-    else await removeScratchFolder(checkout.root);
-    return result;
+    const donate = await this.#donors.consider(commit, prepared);
+    try {
+      return await work(prepared);
+    } finally {
+      if (!(await donate?.())) await prepared.release();
+    }
   }
 }

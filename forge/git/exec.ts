@@ -7,6 +7,8 @@ export interface GitOptions {
   cwd: string;
   env?: Readonly<Record<string, string | undefined>>;
   input?: string | Buffer;
+  /** Each as `name=value`, over any configuration. */
+  settings?: readonly string[];
 }
 
 export interface GitResult {
@@ -16,13 +18,23 @@ export interface GitResult {
 }
 
 /** For repositories of our own: no user's setting, filter or attribute may change what git computes there. */
-export const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
+export const NO_USER_CONFIG = {
+  GIT_CONFIG_GLOBAL: devNull,
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_ATTR_NOSYSTEM: '1',
+  // Settings also come through the environment, as when an alias or a hook starts us.
+  GIT_CONFIG_PARAMETERS: undefined,
+  GIT_CONFIG_COUNT: undefined,
+  GIT_ATTR_SOURCE: undefined,
+  GIT_DIFF_OPTS: undefined,
+  GIT_TEMPLATE_DIR: undefined,
+};
 
 /** Git sets these for its hooks. Inherited, they would point our commands at another repository. */
 const REPOSITORY_VARIABLES =
-  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|(AUTHOR|COMMITTER)_\w+)$/;
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|(AUTHOR|COMMITTER)_\w+|\w+_PATHSPECS)$/;
 
-const SETTINGS = [
+export const SETTINGS = [
   `core.hooksPath=${devNull}`,
   'core.fsmonitor=false',
   'core.splitIndex=false',
@@ -42,7 +54,8 @@ export function spawnGit(args: readonly string[], options: GitOptions): ChildPro
     LC_ALL: 'C',
     ...options.env,
   };
-  const child = spawn('git', [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], { cwd: options.cwd, env });
+  const settings = [...SETTINGS, ...(options.settings ?? [])].flatMap((setting) => ['-c', setting]);
+  const child = spawn('git', [...settings, ...args], { cwd: options.cwd, env });
   // Git may exit without reading its input; its exit code tells the rest.
   child.stdin.on('error', () => {});
   return child;

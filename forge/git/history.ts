@@ -1,6 +1,9 @@
+import { ForgeError } from '../model/errors.js';
 import type { Identity } from '../model/roles.js';
-import { splitNul } from './exec.js';
+import { writeObject } from './loose.js';
 import type { Repository } from './repository.js';
+
+export { type FileChange, listChanges } from './tree-diff.js';
 
 export interface Commit {
   id: string;
@@ -70,27 +73,6 @@ function readIdentity(header: string = ''): Identity {
   return { name: name.trim(), email };
 }
 
-export interface FileChange {
-  path: string;
-  status: 'added' | 'modified' | 'deleted';
-  /** The new mode and object; all zeros for a deleted file. */
-  mode: string;
-  objectId: string;
-}
-
-/** What differs between two trees or commits. A rename is a deletion and an addition. */
-export async function listChanges(repo: Repository, from: string, to: string): Promise<FileChange[]> {
-  const flags = ['-r', '-z', '--raw', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
-  const fields = splitNul(await repo.git(['diff-tree', ...flags, from, to, '--']));
-  const changes: FileChange[] = [];
-  for (let index = 0; index + 1 < fields.length; index += 2) {
-    const [, mode = '', , objectId = '', letter] = (fields[index] as string).split(' ');
-    const status = letter === 'A' ? 'added' : letter === 'D' ? 'deleted' : 'modified';
-    changes.push({ path: fields[index + 1] as string, status, mode, objectId });
-  }
-  return changes;
-}
-
 export function unifiedDiff(repo: Repository, from: string, to: string, except?: string): Promise<string> {
   const paths = except === undefined ? [] : ['.', `:(exclude)${except}`];
   return repo.git(['diff-tree', '-r', '--patch', '--no-ext-diff', '--no-textconv', from, to, '--', ...paths]);
@@ -114,11 +96,14 @@ export function writeCommit(repo: Repository, { tree, parents, message, author }
 }
 
 /** A commit that only lets git treat a tree as one. It never leaves the private repository. */
-export function writeScratchCommit(repo: Repository, tree: string, parents: readonly string[]): Promise<string> {
-  return writeCommit(repo, {
-    tree,
-    parents,
-    message: 'Scratch',
-    author: { name: 'Scratch', email: 'scratch@invalid' },
-  });
+export async function writeScratchCommit(repo: Repository, tree: string, parents: readonly string[]): Promise<string> {
+  const idOf = async (name: string): Promise<string> => {
+    const object = await repo.objects.read(name);
+    if (object !== undefined) return object.id;
+    throw new ForgeError(`This clone lacks ${name}.`, 'Fetch the full history, or clone again.');
+  };
+  const who = `Scratch <scratch@invalid> ${Math.floor(Date.now() / 1000)} +0000`;
+  const parentIds = new Set(await Promise.all(parents.map((parent) => idOf(`${parent}^{commit}`))));
+  const headers = [`tree ${await idOf(`${tree}^{tree}`)}`, ...[...parentIds].map((id) => `parent ${id}`)];
+  return writeObject(repo, 'commit', Buffer.from(`${headers.join('\n')}\nauthor ${who}\ncommitter ${who}\n\nScratch\n`));
 }

@@ -13,10 +13,18 @@ interface Request {
   reject(error: Error): void;
 }
 
+/** A name that begins with an object's id means the same for ever. */
+const FIXED_NAME = /^[0-9a-f]{40}([0-9a-f]{24})?($|:|\^\{(tree|commit)\}$)/;
+const KEPT_BYTES = 24 * 2 ** 20;
+/** About what remembering an object costs beyond its content. */
+const ENTRY_BYTES = 400;
+
 /** Reads any number of objects through one `git cat-file --batch`, which answers in the order asked. */
 export class ObjectReader {
   readonly #options: GitOptions;
   readonly #waiting: Request[] = [];
+  readonly #kept = new Map<string, GitObject>();
+  #keptBytes = 0;
   #child: ChildProcessWithoutNullStreams | undefined;
   #chunks: Buffer[] = [];
   #length = 0;
@@ -28,7 +36,22 @@ export class ObjectReader {
   }
 
   /** `name` is an object id or an expression such as `COMMIT:path`. Resolves to `undefined` when it is missing. */
-  read(name: string): Promise<GitObject | undefined> {
+  async read(name: string): Promise<GitObject | undefined> {
+    const object = this.#kept.get(name) ?? (await this.readOnce(name));
+    if (object === undefined || this.#kept.has(name) || !FIXED_NAME.test(name)) return object;
+    const bytes = object.content.length + ENTRY_BYTES;
+    if (bytes > KEPT_BYTES / 16) return object;
+    if (this.#keptBytes + bytes > KEPT_BYTES) {
+      this.#kept.clear();
+      this.#keptBytes = 0;
+    }
+    this.#kept.set(name, object);
+    this.#keptBytes += bytes;
+    return object;
+  }
+
+  /** The same, for what will not be asked for again and should not push other objects out of memory. */
+  readOnce(name: string): Promise<GitObject | undefined> {
     if (name.includes('\n')) return Promise.resolve(undefined);
     return new Promise((resolve, reject) => {
       this.#waiting.push({ resolve, reject });

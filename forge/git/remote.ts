@@ -1,5 +1,6 @@
 import { ForgeError } from '../model/errors.js';
-import { gitComplaint, tryGit } from './exec.js';
+import { type GitResult, gitComplaint, tryGit } from './exec.js';
+import { clearLock, farSideOption, localPath } from './local-remote.js';
 import type { Repository } from './repository.js';
 
 /** Where a repository comes from and where its branches go. */
@@ -28,7 +29,7 @@ const FETCH = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no
 /** Fetches branches, or patterns of them, under their own names into a repository of our own. */
 export async function fetchBranches(repo: Repository, remote: Remote, branches: readonly string[]): Promise<void> {
   const refspecs = branches.map((branch) => `+refs/heads/${branch}:refs/heads/${branch}`);
-  const args = [...FETCH, '--update-shallow', '--', remote.url, ...refspecs];
+  const args = [...FETCH, ...farSideOption(remote.url, 'upload-pack'), '--update-shallow', '--', remote.url, ...refspecs];
   const result = await repo.tryGit(args, { env: await credentials(remote) });
   if (result.exitCode !== 0) {
     throw new ForgeError(
@@ -49,8 +50,16 @@ export async function pushBranch(
   push: { branch: string; commit: string; expected: string | undefined },
 ): Promise<void> {
   const ref = `refs/heads/${push.branch}`;
-  const args = ['push', '--quiet', `--force-with-lease=${ref}:${push.expected ?? ''}`, '--', remote.url];
-  const result = await repo.tryGit([...args, `${push.commit}:${ref}`], { env: await credentials(remote) });
+  const lease = `--force-with-lease=${ref}:${push.expected ?? ''}`;
+  const args = ['push', '--quiet', ...farSideOption(remote.url, 'receive-pack'), lease, '--', remote.url];
+  const attempt = async (): Promise<GitResult> =>
+    repo.tryGit([...args, `${push.commit}:${ref}`], { env: await credentials(remote) });
+  let result = await attempt();
+  const dir = localPath(remote.url);
+  if (dir !== undefined && result.stderr.includes(".lock': File exists")) {
+    await clearLock(dir, ref);
+    result = await attempt();
+  }
   if (result.exitCode === 0) return;
   if (result.stderr.includes('stale info')) {
     throw new ForgeError(

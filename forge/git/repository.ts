@@ -1,11 +1,17 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ForgeError } from '../model/errors.js';
-import { makeScratchFolder, removeScratchFolder } from '../model/scratch.js';
+import { makeScratchFolder, removeAbandonedFolders, removeScratchFolder } from '../model/scratch.js';
 import { type GitOptions, type GitResult, git, gitComplaint, NO_USER_CONFIG, tryGit } from './exec.js';
 import { ObjectReader } from './objects.js';
 
 type Extra = Partial<GitOptions>;
+
+/**
+ * Outranks every .gitattributes, which could otherwise hide a file from a diff, or make git fail on it. Line endings
+ * are left to them, so that tests see the files that any other checkout has.
+ */
+const OWN_ATTRIBUTES = '* !diff !merge !filter !ident !working-tree-encoding\n';
 
 /**
  * A repository to read, with a private bare repository beside it. Every object that we make goes to the private
@@ -60,6 +66,7 @@ export class Repository {
 
   /** An empty repository of our own, which no hook, filter or setting of anyone's reaches. */
   static async create(): Promise<Repository> {
+    await removeAbandonedFolders();
     const repository = new Repository('sha1');
     await repository.#initPrivate();
     return repository;
@@ -95,5 +102,7 @@ export class Repository {
   async #initPrivate(): Promise<void> {
     await git(['init', '--quiet', '--bare', '--template=', `--object-format=${this.objectFormat}`], this.privately());
     await mkdir(join(this.privateDir, 'objects', 'info'), { recursive: true });
+    await mkdir(join(this.privateDir, 'info'), { recursive: true });
+    await writeFile(join(this.privateDir, 'info', 'attributes'), OWN_ATTRIBUTES);
   }
 }

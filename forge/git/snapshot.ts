@@ -1,9 +1,10 @@
 import { existsSync, lstatSync } from 'node:fs';
-import { copyFile, readFile, stat, utimes } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ForgeError } from '../model/errors.js';
 import { listSome } from '../model/words.js';
 import { gitComplaint, splitNul } from './exec.js';
+import { copyIndex } from './folders.js';
 import type { Repository } from './repository.js';
 import { inFolder } from './worktree.js';
 
@@ -18,9 +19,9 @@ class Indexed {
   readonly #repo: Repository;
   readonly #options: ReturnType<typeof inFolder>;
 
-  constructor(repo: Repository, dir: string, index: string) {
+  constructor(repo: Repository, dir: string, index: string, settings: readonly string[] = []) {
     this.#repo = repo;
-    this.#options = inFolder(dir, index);
+    this.#options = { ...inFolder(dir, index), settings };
   }
 
   run(...args: string[]): Promise<string> {
@@ -48,12 +49,10 @@ function readable(name: string): string {
   return Buffer.from(name, 'latin1').toString();
 }
 
-/** The tree that `git add --all` would give for `dir`, with the folder `always` even if it is ignored. Updates `index`. */
-export async function snapshotFolder(repo: Repository, dir: string, index: string, always?: string): Promise<Snapshot> {
-  const folder = new Indexed(repo, dir, index);
+/** The tree that `git add --all` would give for the folder. Updates its index. */
+async function snapshotFolder(folder: Indexed): Promise<Snapshot> {
   await folder.run('add', '--update');
   const others = await folder.list('--others', '--exclude-standard', '--exclude=node_modules');
-  if (always !== undefined) others.push(...(await folder.list('--others', '--', always)));
   await folder.update(
     ['--add', '--replace'],
     others.filter((name) => !name.endsWith('/')),
@@ -64,17 +63,49 @@ export async function snapshotFolder(repo: Repository, dir: string, index: strin
   };
 }
 
-/** The user's working tree as it is on disk. Their index is copied, never written. */
-export async function snapshotWorkTree(repo: Repository, workTree: string): Promise<Snapshot> {
+/**
+ * The tree that `git add --all` would give for `dir`, with the folder `always` even if it is ignored. `index` must
+ * describe `tree`, and is updated.
+ */
+export async function snapshotSince(
+  repo: Repository,
+  { dir, index, tree }: { dir: string; index: string; tree: string },
+  always?: string,
+): Promise<string> {
+  const folder = new Indexed(repo, dir, index);
+  const [tagged, wanted] = await Promise.all([
+    folder.list('-t', '--modified', '--others', '--exclude-standard', '--exclude=node_modules'),
+    always === undefined ? [] : folder.list('--others', '--', always),
+  ]);
+  const others = [...tagged.flatMap((entry) => (entry.startsWith('? ') ? [entry.slice(2)] : [])), ...wanted];
+  const added = others.filter((name) => !name.endsWith('/'));
+  const edited = tagged.some((entry) => !entry.startsWith('? '));
+  if (!edited && added.length === 0) return tree;
+  if (edited) await folder.run('add', '--update');
+  await folder.update(['--add', '--replace'], added);
+  return folder.run('write-tree', '--missing-ok');
+}
+
+/** Settings that leave each filter of the user's configuration with no program to run. */
+async function withoutFilters(repo: Repository): Promise<string[]> {
+  const { stdout } = await repo.tryGit(['config', '-z', '--name-only', '--get-regexp', '^filter\\..*\\.']);
+  const filters = new Set(splitNul(stdout.toString()).map((name) => name.slice(0, name.lastIndexOf('.'))));
+  return [...filters].flatMap((name) => ['clean=', 'process=', 'required=false'].map((key) => `${name}.${key}`));
+}
+
+/**
+ * The user's working tree as it is on disk. Their index is copied, never written. With `filters`, their clean filters
+ * run as they would for `git add`, which a tree that is to be judged needs, as with Git LFS.
+ */
+export async function snapshotWorkTree(
+  repo: Repository,
+  workTree: string,
+  { filters = false }: { filters?: boolean } = {},
+): Promise<Snapshot> {
   const index = join(repo.gitDir, 'index');
   const copy = join(repo.scratch, 'work-tree.index');
-  if (existsSync(index)) {
-    await copyFile(index, copy);
-    // Git distrusts entries as new as the index itself. A fresh time would hide an edit made in that second.
-    const { atime, mtimeMs } = await stat(index);
-    await utimes(copy, atime, Math.floor(mtimeMs / 1000));
-  }
-  const folder = new Indexed(repo, workTree, copy);
+  if (existsSync(index)) copyIndex(index, copy);
+  const folder = new Indexed(repo, workTree, copy, filters ? [] : await withoutFilters(repo));
   const entries = await folder.list('-v');
   const tagged = (tags: RegExp): string[] => entries.filter((entry) => tags.test(entry)).map((entry) => entry.slice(2));
   const conflicts = [...new Set(tagged(/^m/i))].map(readable);
@@ -89,7 +120,7 @@ export async function snapshotWorkTree(repo: Repository, workTree: string): Prom
     lstatSync(join(workTree, readable(name)), { throwIfNoEntry: false }) !== undefined;
   await folder.update(['--no-assume-unchanged'], tagged(/^[a-z]/));
   await folder.update(['--no-skip-worktree'], tagged(/^s/i).filter(present));
-  return snapshotFolder(repo, workTree, copy);
+  return snapshotFolder(folder);
 }
 
 /** The commits that a merge in progress is bringing in. */

@@ -1,27 +1,36 @@
 import { ForgeError } from '../model/errors.js';
 import type { FileTree } from '../model/files.js';
-import { gitComplaint, splitNul, tryGit } from './exec.js';
+import { gitComplaint, tryGit } from './exec.js';
 import { writeScratchCommit } from './history.js';
 import type { Repository } from './repository.js';
+import { effectiveMode, FOLDER_MODE, readableName, readTree, type Tree, type TreeEntry } from './tree-objects.js';
 
 export const SUBMODULE_MODE = '160000';
 
-export interface TreeEntry {
-  mode: string;
-  objectId: string;
-}
+export type { TreeEntry };
 
 export interface CommitFiles extends FileTree {
   readonly entries: ReadonlyMap<string, TreeEntry>;
 }
 
+/** A stage asks for the same few trees again and again. */
+const KEPT_LISTINGS = 6;
+const listings = new WeakMap<Repository, Map<string, Promise<CommitFiles>>>();
+
 export async function readFiles(repo: Repository, treeish: string): Promise<CommitFiles> {
-  const entries = new Map<string, TreeEntry>();
-  for (const line of splitNul(await repo.git(['ls-tree', '-r', '-z', '--full-tree', treeish]))) {
-    const tab = line.indexOf('\t');
-    const [mode = '', , objectId = ''] = line.slice(0, tab).split(' ');
-    entries.set(line.slice(tab + 1), { mode, objectId });
-  }
+  const tree = (await treeOf(repo, treeish)) ?? treeish;
+  const kept = listings.get(repo) ?? new Map<string, Promise<CommitFiles>>();
+  const files = kept.get(tree) ?? listFiles(repo, tree);
+  kept.delete(tree);
+  listings.set(repo, kept.set(tree, files));
+  if (kept.size > KEPT_LISTINGS) kept.delete(kept.keys().next().value as string);
+  // A tree that is missing now may be fetched later.
+  files.catch(() => kept.delete(tree));
+  return files;
+}
+
+async function listFiles(repo: Repository, tree: string): Promise<CommitFiles> {
+  const entries = new Map(await filesUnder(repo, `${tree}^{tree}`, ''));
   return {
     entries,
     paths: [...entries.keys()],
@@ -30,6 +39,25 @@ export async function readFiles(repo: Repository, treeish: string): Promise<Comm
       return entry?.mode.startsWith('100') ? (await readBlob(repo, entry.objectId)).toString() : undefined;
     },
   };
+}
+
+type Listing = [path: string, entry: TreeEntry][];
+
+/** Commits of one run share nearly all their folders. */
+const listed = new WeakMap<Tree, { prefix: string; listing: Listing }>();
+
+async function filesUnder(repo: Repository, name: string, prefix: string): Promise<Listing> {
+  const tree = await readTree(repo, name);
+  const known = listed.get(tree);
+  if (known?.prefix === prefix) return known.listing;
+  const parts = [...tree].map(([file, entry]): Listing | Promise<Listing> => {
+    const [path, mode] = [prefix + readableName(file), effectiveMode(entry.mode)];
+    if (mode === FOLDER_MODE) return filesUnder(repo, entry.objectId, `${path}/`);
+    return [[path, mode === entry.mode ? entry : { ...entry, mode }]];
+  });
+  const listing = (await Promise.all(parts)).flat();
+  listed.set(tree, { prefix, listing });
+  return listing;
 }
 
 export async function readBlob(repo: Repository, objectId: string): Promise<Buffer> {

@@ -31,7 +31,20 @@ export async function addGitFolder(repo: Repository, commit: string, dir: string
   await copyFile(index, join(gitDir, 'index'));
 }
 
-/** Makes the tracked files in `dir` match `treeish`, touching only those that differ from `index`. */
-export async function resetFolder(repo: Repository, dir: string, index: string, treeish: string): Promise<void> {
-  await repo.git(['read-tree', '--reset', '-u', treeish], inFolder(dir, index));
+/**
+ * Makes the tracked files in `dir` match `treeish`, touching only those that differ from `index`. `swept` says that
+ * every altered file has been removed, so that one which was only moved need not be written again.
+ */
+export async function resetFolder(
+  repo: Repository,
+  dir: string,
+  index: string,
+  treeish: string,
+  { swept = false }: { swept?: boolean } = {},
+): Promise<void> {
+  const flags = ['--reset', '-u', '--no-sparse-checkout', '--no-recurse-submodules'];
+  await repo.git(['read-tree', ...flags, treeish], {
+    ...inFolder(dir, index),
+    settings: swept ? ['core.trustctime=false'] : [],
+  });
 }

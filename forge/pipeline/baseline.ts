@@ -10,6 +10,7 @@ import { pathClassifier } from '../policy/scopes.js';
 import { planTests } from '../testrun/plan.js';
 import { planTidy } from '../testrun/tidy.js';
 import type { RunBasis, StageContext } from './context.js';
+import { warmUp } from './warm-up.js';
 
 /** A run whose links the gate would refuse must not begin. An unlisted personal key is fine: it self-attests. */
 export function requireUsableKeys(keyring: Keyring, { keys }: Policy): void {
@@ -60,11 +61,11 @@ export async function takeBaseline(basis: RunBasis): Promise<StageContext> {
   const collected = (baseline.report?.tests ?? []).flatMap(({ file }) =>
     file === undefined || /\.(rs|py)$/.test(file) ? [] : [file],
   );
-  return {
+  return warmUp({
     ...basis,
     setup,
     baseline,
     tidy: await planTidy(files, policy.pipeline),
     classify: pathClassifier(policy, collected),
-  };
+  });
 }

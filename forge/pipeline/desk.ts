@@ -4,12 +4,11 @@ import { join } from 'node:path';
 import type { Prepared } from '../facts/bench.js';
 import { applyChanges } from '../git/edit-tree.js';
 import { type FileChange, listChanges, writeScratchCommit } from '../git/history.js';
-import { snapshotFolder } from '../git/snapshot.js';
-import { readFiles } from '../git/trees.js';
+import { snapshotSince } from '../git/snapshot.js';
+import { readFiles, treeOf } from '../git/trees.js';
 import { resetFolder } from '../git/worktree.js';
 import { ForgeError } from '../model/errors.js';
 import { runFile } from '../model/run-folder.js';
-import { removeScratchFolder } from '../model/scratch.js';
 import { lastLines } from '../model/words.js';
 import type { StageContext } from './context.js';
 
@@ -32,22 +31,27 @@ export async function draftOf(repo: StageContext['repo'], parent: string, tree: 
   return { commit, tree, writes };
 }
 
-/** A fresh copy of a commit in which commands may write, and from which only the wanted changes are taken. */
+/** A clean copy of a commit in which commands may write, and from which only the wanted changes are taken. */
 export class Desk {
   readonly prepared: Prepared;
   /** The files that a role wrote on purpose, as against what its commands left behind. */
   readonly meant = new Set<string>();
   readonly #context: StageContext;
   /** The folder as the install left it, so that what an install writes is not taken for a role's work. */
-  #start = '';
+  #start: string;
+  /** What the folder's index describes. */
+  #indexed: string;
 
-  private constructor(context: StageContext, prepared: Prepared) {
+  private constructor(context: StageContext, prepared: Prepared, tree: string) {
+    this.#start = tree;
+    this.#indexed = tree;
     this.#context = context;
     this.prepared = prepared;
   }
 
   static async open(context: StageContext, commit: string): Promise<Desk> {
-    const desk = new Desk(context, await context.bench.prepare(commit, context.setup.settings));
+    const prepared = await context.bench.prepare(commit, context.setup.settings);
+    const desk = new Desk(context, prepared, (await treeOf(context.repo, commit)) as string);
     const { failure } = desk.prepared.install;
     if (failure !== undefined) {
       throw new ForgeError(
@@ -55,7 +59,7 @@ export class Desk {
         'Mend that, then start the run again; it resumes from its last step.',
       );
     }
-    desk.#start = await desk.#snapshot();
+    if (prepared.ranCommands) desk.#start = await desk.#snapshot();
     return desk;
   }
 
@@ -72,17 +76,20 @@ export class Desk {
   /** Makes the folder hold these changes and no others. Call `changes` first, so that git knows what to undo. */
   async keepOnly(writes: readonly FileChange[]): Promise<void> {
     const { repo } = this.#context;
-    await resetFolder(repo, await this.#folder(), this.prepared.index, await applyChanges(repo, this.#start, writes));
+    const tree = await applyChanges(repo, this.#start, writes);
+    await resetFolder(repo, await this.#folder(), this.prepared.index, tree);
+    this.#indexed = tree;
   }
 
   close(): Promise<void> {
-    return removeScratchFolder(this.prepared.checkout.root);
+    return this.prepared.release();
   }
 
   async #snapshot(): Promise<string> {
     const { repo, branch } = this.#context;
-    return (await snapshotFolder(repo, await this.#folder(), this.prepared.index, runFile(branch.header.run.name, '')))
-      .tree;
+    const folder = { dir: await this.#folder(), index: this.prepared.index, tree: this.#indexed };
+    this.#indexed = await snapshotSince(repo, folder, runFile(branch.header.run.name, ''));
+    return this.#indexed;
   }
 
   /** Git runs outside the sandbox. Were the folder swapped for a link, it would commit whatever the link points to. */

@@ -34,6 +34,8 @@ export function readText(path: string): string | undefined {
   }
 }
 
-export function diskTree(dir: string): FileTree {
-  return { paths: listFiles(dir), read: async (path) => readText(join(dir, path)) };
+/** `known` are the files that `dir` holds, for a caller that has just written them. */
+export function diskTree(dir: string, known?: readonly string[]): FileTree {
+  const paths = known?.filter((path) => !/(^|\/)node_modules(\/|$)/.test(path)) ?? listFiles(dir);
+  return { paths, read: async (path) => readText(join(dir, path)) };
 }

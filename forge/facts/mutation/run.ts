@@ -1,5 +1,4 @@
 import type { Repository } from '../../git/repository.js';
-import { removeScratchFolder } from '../../model/scratch.js';
 import type { TestCase } from '../../model/tests.js';
 import type { TestBench } from '../bench.js';
 import type { Change } from '../change.js';
@@ -49,7 +48,7 @@ export async function runMutation(
     const trials = new Trials({ copy, suite, related, flaky, context: bench.context });
     return { ...facts, ...leftOut, ...(await tryMutants(mutants, trials, copy, request)) };
   } finally {
-    await removeScratchFolder(prepared.checkout.root);
+    await prepared.release();
   }
 }
 

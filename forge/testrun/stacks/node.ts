@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ForgeError } from '../../model/errors.js';
+import type { FileTree } from '../../model/files.js';
 import { POLICY_PATH, type TestSettings } from '../../policy/schema.js';
 import { hasLifecycleScripts, needsOwnInstall, planPrepare } from '../dependencies/lifecycle.js';
 import { INSTALL_ENV, type InstallCommand, managerInstall } from '../dependencies/managers.js';
 import { hasDependencies, mainUnit, reuseInstall, separateUnits } from '../dependencies/reuse.js';
-import { diskTree } from '../disk.js';
 import { failedInstall } from '../failure.js';
 import { type Project, readProject } from '../project.js';
 import { textCleaner } from '../reports/portable.js';
@@ -16,6 +16,7 @@ interface Options {
   settings: TestSettings;
   /** Project folders whose install may be reused, best first. They are never changed. */
   donors: readonly string[];
+  files: FileTree;
 }
 
 const COMMAND_NOT_FOUND = 127;
@@ -25,7 +26,7 @@ export async function installNode(checkout: Checkout, options: Options, context:
   let project: Project;
   let obstacle: string | undefined;
   try {
-    project = await readProject(diskTree(checkout.dir));
+    project = await readProject(options.files);
     obstacle = needsOwnInstall(mainUnit(project).members, project);
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;

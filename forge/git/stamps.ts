@@ -1,0 +1,153 @@
+import { createHash } from 'node:crypto';
+import {
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  type Stats,
+  statfsSync,
+  unlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+
+/*
+ * A command can give a file any content, size and modification time, but it cannot set the inode's change time, which
+ * also moves with the mode, the owner, the links and the extended attributes. Git's index compares that time only to
+ * the second, and knows nothing of folders.
+ */
+
+/** ext4, XFS, Btrfs and overlayfs. On others, such as tmpfs, a write through `mmap` may move no time at all. */
+const TIMES_EVERY_WRITE = new Set([0xef53, 0x58465342, 0x9123683e, 0x794c7630]);
+
+interface Stamp {
+  ino: number;
+  ctimeMs: number;
+  /** Of a file, where its change time is not enough. */
+  digest?: string;
+  /** Of a folder. */
+  children?: Map<string, Stamp>;
+}
+
+interface Sweep {
+  trash: string;
+  unwanted: ReadonlySet<string>;
+  lost: string[];
+  binned: number;
+}
+
+const look = (path: string): Stats | undefined => lstatSync(path, { throwIfNoEntry: false });
+const digestOf = (path: string): string => createHash('sha256').update(readFileSync(path)).digest('base64');
+const isAsStamped = (stats: Stats | undefined, stamp: Stamp | undefined): boolean =>
+  stats !== undefined && stats.ino === stamp?.ino && stats.ctimeMs === stamp.ctimeMs;
+
+/** Knows a folder's entries as they were while only we had written there, and can remove all that is not. */
+export class Stamps {
+  readonly #clock: string;
+  #top: Stamp | undefined;
+  #byContent = true;
+
+  /** `clock` is a path of our own on the same file system. */
+  constructor(clock: string) {
+    this.#clock = clock;
+  }
+
+  /** Trusts all that `dir` holds now. Since the last sweep, files may have been replaced but not written in place. */
+  async take(dir: string): Promise<void> {
+    this.#byContent = process.platform !== 'linux' || !TIMES_EVERY_WRITE.has(statfsSync(dir).type);
+    this.#top = this.#stamp(dir, this.#top);
+    await this.#tick();
+  }
+
+  /**
+   * Leaves in `dir` only the entries that are as they were stamped, less the `unwanted` paths, and returns those that
+   * were not. What is removed may be put into the empty folder `trash`. Throws when `dir` cannot be mended.
+   */
+  async sweep(dir: string, trash: string, unwanted: ReadonlySet<string> = new Set()): Promise<string[]> {
+    const sweep: Sweep = { trash, unwanted, lost: [], binned: 0 };
+    const stats = look(dir);
+    if (!stats?.isDirectory() || stats.ino !== this.#top?.ino) throw new Error(`${dir} was replaced.`);
+    sweepFolder(dir, '', stats, this.#top, sweep);
+    await this.#tick();
+    return sweep.lost;
+  }
+
+  #stamp(path: string, known: Stamp | undefined): Stamp | undefined {
+    // A name that is not UTF-8 is not found again. With no stamp it is written anew each time.
+    const stats = look(path);
+    if (stats === undefined) return undefined;
+    const same = isAsStamped(stats, known);
+    const stamp: Stamp = same && known ? known : { ino: stats.ino, ctimeMs: stats.ctimeMs };
+    if (!stats.isDirectory()) return !same && this.#byContent && stats.isFile() ? { ...stamp, digest: digestOf(path) } : stamp;
+    const names = same
+      ? [...(known?.children ?? [])].flatMap(([name, { children }]) => (children ? [name] : []))
+      : readdirSync(path);
+    stamp.children ??= new Map();
+    for (const name of names) {
+      const child = this.#stamp(`${path}/${name}`, known?.children?.get(name));
+      if (child === undefined) stamp.ctimeMs = Number.NaN;
+      else stamp.children.set(name, child);
+    }
+    return stamp;
+  }
+
+  /** The file system's clock moves in steps, and a write within the step of a stamp would not show. */
+  async #tick(): Promise<void> {
+    writeFileSync(this.#clock, '');
+    const start = lstatSync(this.#clock).ctimeMs;
+    for (;;) {
+      utimesSync(this.#clock, 0, 0);
+      if (lstatSync(this.#clock).ctimeMs !== start) return;
+      await setTimeout(1);
+    }
+  }
+}
+
+/** True when it wrote to the folder. */
+function sweepFolder(dir: string, prefix: string, stats: Stats, stamp: Stamp, sweep: Sweep): boolean {
+  const children = stamp.children as Map<string, Stamp>;
+  const touched = !isAsStamped(stats, stamp);
+  let written = touched;
+  for (const [name, child] of children) {
+    const path = `${dir}/${name}`;
+    const now = look(path);
+    if (child.children && now?.isDirectory()) {
+      const hadEntries = child.children.size > 0;
+      if (!sweepFolder(path, `${prefix}${name}/`, now, child, sweep)) continue;
+      written = true;
+      if (child.children.size > 0 || !hadEntries) continue;
+      rmdirSync(path);
+    } else {
+      const intact = isAsStamped(now, child) && (child.digest === undefined || child.digest === digestOf(path));
+      if (intact && !sweep.unwanted.has(prefix + name)) continue;
+      if (!intact) sweep.lost.push(prefix + name);
+      if (!touched) unlinkSync(path);
+      written = true;
+    }
+    children.delete(name);
+  }
+  if (touched) rebuild(dir, children, sweep);
+  if (written) restamp(dir, stamp);
+  return written;
+}
+
+/** A new folder with the trusted entries alone, since the old one's own mode and attributes may carry something. */
+function rebuild(dir: string, children: ReadonlyMap<string, Stamp>, sweep: Sweep): void {
+  sweep.binned += 1;
+  const old = join(sweep.trash, String(sweep.binned));
+  renameSync(dir, old);
+  mkdirSync(dir);
+  for (const [name, child] of children) {
+    renameSync(`${old}/${name}`, `${dir}/${name}`);
+    restamp(`${dir}/${name}`, child);
+  }
+}
+
+function restamp(path: string, stamp: Stamp): void {
+  const { ino, ctimeMs } = lstatSync(path);
+  Object.assign(stamp, { ino, ctimeMs });
+}
