@@ -105,5 +105,9 @@ export async function writeScratchCommit(repo: Repository, tree: string, parents
   const who = `Scratch <scratch@invalid> ${Math.floor(Date.now() / 1000)} +0000`;
   const parentIds = new Set(await Promise.all(parents.map((parent) => idOf(`${parent}^{commit}`))));
   const headers = [`tree ${await idOf(`${tree}^{tree}`)}`, ...[...parentIds].map((id) => `parent ${id}`)];
-  return writeObject(repo, 'commit', Buffer.from(`${headers.join('\n')}\nauthor ${who}\ncommitter ${who}\n\nScratch\n`));
+  return writeObject(
+    repo,
+    'commit',
+    Buffer.from(`${headers.join('\n')}\nauthor ${who}\ncommitter ${who}\n\nScratch\n`),
+  );
 }

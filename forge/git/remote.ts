@@ -29,7 +29,14 @@ const FETCH = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no
 /** Fetches branches, or patterns of them, under their own names into a repository of our own. */
 export async function fetchBranches(repo: Repository, remote: Remote, branches: readonly string[]): Promise<void> {
   const refspecs = branches.map((branch) => `+refs/heads/${branch}:refs/heads/${branch}`);
-  const args = [...FETCH, ...farSideOption(remote.url, 'upload-pack'), '--update-shallow', '--', remote.url, ...refspecs];
+  const args = [
+    ...FETCH,
+    ...farSideOption(remote.url, 'upload-pack'),
+    '--update-shallow',
+    '--',
+    remote.url,
+    ...refspecs,
+  ];
   const result = await repo.tryGit(args, { env: await credentials(remote) });
   if (result.exitCode !== 0) {
     throw new ForgeError(

@@ -82,7 +82,8 @@ export class Stamps {
     if (stats === undefined) return undefined;
     const same = isAsStamped(stats, known);
     const stamp: Stamp = same && known ? known : { ino: stats.ino, ctimeMs: stats.ctimeMs };
-    if (!stats.isDirectory()) return !same && this.#byContent && stats.isFile() ? { ...stamp, digest: digestOf(path) } : stamp;
+    if (!stats.isDirectory())
+      return !same && this.#byContent && stats.isFile() ? { ...stamp, digest: digestOf(path) } : stamp;
     const names = same
       ? [...(known?.children ?? [])].flatMap(([name, { children }]) => (children ? [name] : []))
       : readdirSync(path);

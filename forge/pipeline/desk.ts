@@ -54,6 +54,7 @@ export class Desk {
     const desk = new Desk(context, prepared, (await treeOf(context.repo, commit)) as string);
     const { failure } = desk.prepared.install;
     if (failure !== undefined) {
+      await desk.close();
       throw new ForgeError(
         context.redact(`\`${failure.command}\` failed during the run:\n${lastLines(failure.output)}\n`),
         'Mend that, then start the run again; it resumes from its last step.',

@@ -33,7 +33,13 @@ interface Job extends Options {
 
 /** Gives a fresh checkout its dependencies: a donor's where they fit, or else its own. */
 export async function installDependencies(checkout: Checkout, options: Options, context: RunContext): Promise<Install> {
-  const job: Job = { ...options, checkout, files: diskTree(checkout.dir, options.paths), context, nodeInstalls: new Map() };
+  const job: Job = {
+    ...options,
+    checkout,
+    files: diskTree(checkout.dir, options.paths),
+    context,
+    nodeInstalls: new Map(),
+  };
   const workspaces = await workspaceFolders(job);
   const atRoot = ({ root }: PackageSettings): number => Number(root === '.' || workspaces.includes(root));
   const readable = new Set<string>();
@@ -97,7 +103,11 @@ async function installPackage(target: PackageSettings, nodeRoot: string, toolkit
   const usesNode =
     (command ?? target.setup) !== undefined || hasTestScript(tryManifest(readText(join(dir, 'package.json'))));
   if (stacks.size > 0 && !usesNode) return { readable: [] };
-  const sources = { settings: own, donors: donors.map((donor) => join(donor, nodeRoot)), files: subtree(job.files, nodeRoot) };
+  const sources = {
+    settings: own,
+    donors: donors.map((donor) => join(donor, nodeRoot)),
+    files: subtree(job.files, nodeRoot),
+  };
   const result =
     job.nodeInstalls.get(nodeRoot) ??
     (await installNode({ ...checkout, dir: join(checkout.dir, nodeRoot) }, sources, context));

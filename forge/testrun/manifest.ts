@@ -36,10 +36,18 @@ export function parseManifest(text: string, path: string): Manifest {
   }
 }
 
-/** For manifests that nothing depends on being valid, such as a fixture's. */
+/** Every copy of a project holds each installed package's manifest against its lockfile again. */
+const KEPT_MANIFESTS = 4000;
+const kept = new Map<string, Manifest>();
+
+/** For manifests that nothing depends on being valid, such as a fixture's. The result is shared: do not change it. */
 export function tryManifest(text: string | undefined): Manifest | undefined {
+  if (text === undefined) return undefined;
   try {
-    return text === undefined ? undefined : parseManifest(text, 'package.json');
+    const manifest = kept.get(text) ?? parseManifest(text, 'package.json');
+    if (kept.size === KEPT_MANIFESTS) kept.clear();
+    kept.set(text, manifest);
+    return manifest;
   } catch {
     return undefined;
   }

@@ -65,7 +65,7 @@ export class MutableCopy {
 
   /** Enters each real folder for which `visit` answers true. */
   #walk(visit: (path: string) => boolean, prefix: string = ''): void {
-    for (const entry of listFolder(join(this.#dir, prefix))) {
+    for (const entry of listFolder(`${this.#dir}/${prefix}`)) {
       if (entry.name === 'node_modules' || entry.name === '.git') continue;
       const path = `${prefix}${entry.name}`;
       if (visit(path) && entry.isDirectory()) this.#walk(visit, `${path}/`);

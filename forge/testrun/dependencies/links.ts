@@ -31,7 +31,7 @@ export function planLinks(unit: InstallUnit, { checkout, donor }: Trees): Layout
     if (!existsSync(from)) continue;
     for (const name of packageNames(from)) {
       if (!existsSync(join(from, name))) continue;
-      const real = realpathSync(join(from, name));
+      const real = realpathSync.native(join(from, name));
       const store = outermostNodeModules(real, donor);
       if (store !== undefined) {
         readable.add(store);
