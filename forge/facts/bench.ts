@@ -77,9 +77,10 @@ export class TestBench {
         return runner.run(command);
       },
     };
+    const files = await readFiles(this.#repo, commit);
+    const { donors, layouts } = this.#donors.offer(files);
     // A submodule's files are on disk and not in the commit.
-    const { paths, entries } = await readFiles(this.#repo, commit);
-    const options = { settings, donors: this.#donors.list(), paths: entries.has('.gitmodules') ? undefined : paths };
+    const options = { settings, donors, ...(!files.entries.has('.gitmodules') && { paths: files.paths, layouts }) };
     const install = await installDependencies(checkout, options, { ...this.context, runner: watched });
     return { checkout, install, index, ranCommands, release };
   }

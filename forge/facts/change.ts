@@ -1,6 +1,6 @@
 import { isCutShort } from '../git/deepen.js';
 import { listRenames } from '../git/diff.js';
-import { type Commit, type FileChange, listChanges, listCommits, mergeBase } from '../git/history.js';
+import { type Commit, type FileChange, listChanges, listCommits, mergeBase, straightLine } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
 import { type CommitFiles, readFiles } from '../git/trees.js';
 import { ForgeError } from '../model/errors.js';
@@ -38,7 +38,8 @@ export interface Change extends Range {
 }
 
 export async function readChange(repo: Repository, range: Range): Promise<Change> {
-  const fork = await mergeBase(repo, range.base, range.head);
+  const line = await straightLine(repo, range.base, range.head);
+  const fork = line ? range.base : await mergeBase(repo, range.base, range.head);
   if (await isCutShort(repo, range.base, range.head)) {
     throw new ForgeError(
       'This shallow clone lacks some of the commits between the base and the change.',
@@ -52,7 +53,7 @@ export async function readChange(repo: Repository, range: Range): Promise<Change
     );
   }
   const [commits, files, baseFiles, headFiles] = await Promise.all([
-    listCommits(repo, range.base, range.head),
+    line ?? listCommits(repo, range.base, range.head),
     listChanges(repo, fork, range.head),
     readFiles(repo, range.base),
     readFiles(repo, range.head),

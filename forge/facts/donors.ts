@@ -1,13 +1,18 @@
 import { existsSync, mkdtempSync, realpathSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import type { Repository } from '../git/repository.js';
 import { Stamps } from '../git/stamps.js';
-import { readFiles } from '../git/trees.js';
+import { type CommitFiles, readFiles } from '../git/trees.js';
 import { removeScratchFolder } from '../model/scratch.js';
+import { shapesInstall } from '../testrun/dependencies/fit.js';
+import type { KnownLayouts } from '../testrun/dependencies/reuse.js';
 import { listFolder } from '../testrun/disk.js';
 import type { Install } from '../testrun/install.js';
-import { LOCKFILES } from '../testrun/project.js';
 import type { Checkout } from '../testrun/types.js';
+
+function declarationOf({ paths, entries }: CommitFiles): string {
+  return JSON.stringify(paths.filter(shapesInstall).map((path) => [path, entries.get(path)]));
+}
 
 /** The checkouts whose node_modules later ones may borrow. */
 export class Donors {
@@ -15,14 +20,19 @@ export class Donors {
   readonly #dirs: string[];
   /** The manifests and lockfiles of each. A second with the same would only keep another commit's files on disk. */
   readonly #declared = new Set<string>();
+  readonly #layouts = new Map<string, KnownLayouts>();
 
   constructor(repo: Repository, installedAt: string | undefined) {
     this.#repo = repo;
     this.#dirs = installedAt === undefined ? [] : [installedAt];
   }
 
-  list(): string[] {
-    return [...this.#dirs];
+  /** What an install of these files may draw on. */
+  offer(files: CommitFiles): { donors: string[]; layouts: KnownLayouts } {
+    const declared = declarationOf(files);
+    const layouts: KnownLayouts = this.#layouts.get(declared) ?? new Map();
+    this.#layouts.set(declared, layouts);
+    return { donors: [...this.#dirs], layouts };
   }
 
   /**
@@ -35,10 +45,7 @@ export class Donors {
   ): Promise<(() => Promise<boolean>) | undefined> {
     const { root, dir } = checkout;
     if (install.failure || install.readable.length > 0 || !existsSync(join(dir, 'node_modules'))) return undefined;
-    const declared = [...(await readFiles(this.#repo, commit)).entries]
-      .filter(([path]) => posix.basename(path) === 'package.json' || Object.hasOwn(LOCKFILES, posix.basename(path)))
-      .map(([path, { objectId }]) => `${objectId} ${path}`)
-      .join('\0');
+    const declared = declarationOf(await readFiles(this.#repo, commit));
     if (this.#declared.has(declared)) return undefined;
     const stamps = new Stamps(`${root}.clock`);
     await stamps.take(dir);

@@ -5,6 +5,8 @@ import type { Repository } from './repository.js';
 
 export { type FileChange, listChanges } from './tree-diff.js';
 
+const LONGEST_LINE = 60;
+
 export interface Commit {
   id: string;
   tree: string;
@@ -48,6 +50,18 @@ export async function readSetting(repo: Repository, name: string): Promise<strin
 export async function listCommits(repo: Repository, base: string, head: string): Promise<Commit[]> {
   const ids = await repo.git(['rev-list', '--topo-order', '--reverse', head, `^${base}`, '--']);
   return Promise.all((ids === '' ? [] : ids.split('\n')).map((id) => readCommit(repo, id)));
+}
+
+/** The same, with no process, where a few commits lead from `base` to `head` in a straight line. */
+export async function straightLine(repo: Repository, base: string, head: string): Promise<Commit[] | undefined> {
+  if (![base, head].every((id) => /^[0-9a-f]{40,64}$/.test(id))) return undefined;
+  const commits: Commit[] = [];
+  for (let id = head; id !== base; ) {
+    const commit = await readCommit(repo, id);
+    if (commit.parents.length !== 1 || commits.unshift(commit) > LONGEST_LINE) return undefined;
+    id = commit.parents[0] as string;
+  }
+  return commits;
 }
 
 /** Reads the object itself, so a shallow clone's cut does not hide the parents and no mailmap renames anyone. */

@@ -54,13 +54,15 @@ export class Stamps {
   /** `clock` is a path of our own on the same file system. */
   constructor(clock: string) {
     this.#clock = clock;
+    writeFileSync(clock, '');
   }
 
   /** Trusts all that `dir` holds now. Since the last sweep, files may have been replaced but not written in place. */
   async take(dir: string): Promise<void> {
     this.#byContent = process.platform !== 'linux' || !TIMES_EVERY_WRITE.has(statfsSync(dir).type);
+    const written = this.#now();
     this.#top = this.#stamp(dir, this.#top);
-    await this.#tick();
+    await this.#waitPast(written);
   }
 
   /**
@@ -72,7 +74,7 @@ export class Stamps {
     const stats = look(dir);
     if (!stats?.isDirectory() || stats.ino !== this.#top?.ino) throw new Error(`${dir} was replaced.`);
     sweepFolder(dir, '', stats, this.#top, sweep);
-    await this.#tick();
+    await this.#waitPast(this.#now());
     return sweep.lost;
   }
 
@@ -97,14 +99,13 @@ export class Stamps {
   }
 
   /** The file system's clock moves in steps, and a write within the step of a stamp would not show. */
-  async #tick(): Promise<void> {
-    writeFileSync(this.#clock, '');
-    const start = lstatSync(this.#clock).ctimeMs;
-    for (;;) {
-      utimesSync(this.#clock, 0, 0);
-      if (lstatSync(this.#clock).ctimeMs !== start) return;
-      await setTimeout(1);
-    }
+  async #waitPast(time: number): Promise<void> {
+    while (this.#now() === time) await setTimeout(1);
+  }
+
+  #now(): number {
+    utimesSync(this.#clock, 0, 0);
+    return lstatSync(this.#clock).ctimeMs;
   }
 }
 

@@ -13,14 +13,13 @@ import {
 import { readdir, rm } from 'node:fs/promises';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 
 const live = new Set<string>();
 const REMOVE = { recursive: true, force: true, maxRetries: 3 };
 /** Beside each folder, a file of this ending says which process it belongs to. */
 const OWNER = '.owner';
 const OWNER_FILE = /^forgegate-\w{6}\.owner$/;
-const REMOVALS_AT_A_TIME = 500;
+const BLOCKING_MS = 30;
 
 function removeAll(): void {
   for (const dir of live) {
@@ -60,25 +59,25 @@ export async function removeScratchFolder(dir: string): Promise<void> {
   if (live.size === 0) process.off('exit', removeAll);
 }
 
-/** Several times faster than `rm`, which sends each entry to another thread and back. It never follows a link. */
+/**
+ * Never follows a link. For a few entries this is several times faster than `rm`, which sends each to another thread
+ * and back. For many, or on a slow disk, `rm` is faster and keeps nothing else waiting.
+ */
 export async function removeTree(path: string): Promise<void> {
-  let count = 0;
-  const removeFolder = async (dir: string): Promise<void> => {
-    for (const entry of readdirSync(dir, { withFileTypes: true })) {
-      if (entry.isDirectory()) await removeFolder(`${dir}/${entry.name}`);
-      else unlinkSync(`${dir}/${entry.name}`);
-      count += 1;
-      if (count % REMOVALS_AT_A_TIME === 0) await setImmediate();
-    }
-    rmdirSync(dir);
+  const deadline = performance.now() + BLOCKING_MS;
+  const remove = (entry: string, isFolder: boolean): boolean => {
+    if (performance.now() > deadline) return false;
+    const inside = isFolder ? readdirSync(entry, { withFileTypes: true }) : [];
+    if (!inside.every((inner) => remove(`${entry}/${inner.name}`, inner.isDirectory()))) return false;
+    (isFolder ? rmdirSync : unlinkSync)(entry);
+    return true;
   };
   try {
-    if (lstatSync(path).isDirectory()) await removeFolder(path);
-    else unlinkSync(path);
+    if (remove(path, lstatSync(path).isDirectory())) return;
   } catch {
     // It is gone already, or holds a name that is not UTF-8.
-    await rm(path, REMOVE);
   }
+  await rm(path, REMOVE);
 }
 
 function isAbandoned(dir: string): boolean {

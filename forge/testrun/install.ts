@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { ForgeError } from '../model/errors.js';
 import type { FileTree } from '../model/files.js';
 import { type PackageSettings, POLICY_PATH, type TestSettings } from '../policy/schema.js';
+import type { KnownLayouts } from './dependencies/reuse.js';
 import { diskTree, readText } from './disk.js';
 import { failedInstall } from './failure.js';
 import { hasTestScript, tryManifest } from './manifest.js';
@@ -21,6 +22,7 @@ interface Options {
   donors: readonly string[];
   /** The checkout's files, where they are known without a look at every folder. */
   paths?: readonly string[];
+  layouts?: KnownLayouts;
 }
 
 interface Job extends Options {
@@ -107,6 +109,7 @@ async function installPackage(target: PackageSettings, nodeRoot: string, toolkit
     settings: own,
     donors: donors.map((donor) => join(donor, nodeRoot)),
     files: subtree(job.files, nodeRoot),
+    layouts: job.layouts,
   };
   const result =
     job.nodeInstalls.get(nodeRoot) ??

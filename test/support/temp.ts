@@ -1,4 +1,14 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
@@ -20,4 +30,15 @@ export function writeFiles(dir: string, files: Record<string, string>): void {
     mkdirSync(dirname(join(dir, path)), { recursive: true });
     writeFileSync(join(dir, path), text);
   }
+}
+
+/** Every entry below `dir`, and `dir` itself, with its mode and its text or target. */
+export function contentsOf(dir: string, path: string = '.'): Record<string, string> {
+  const stats = lstatSync(join(dir, path));
+  const read = stats.isFile() ? readFileSync : stats.isSymbolicLink() ? readlinkSync : () => '';
+  const inside = stats.isDirectory() ? readdirSync(join(dir, path)) : [];
+  return Object.assign(
+    { [path]: `${stats.mode.toString(8)} ${read(join(dir, path))}` },
+    ...inside.map((name) => contentsOf(dir, join(path, name))),
+  );
 }

@@ -33,15 +33,18 @@ export async function rankFiles(library: Library, question: Question, count: num
   const paths = rankablePaths(question);
   const code = paths.filter(isCode);
   const scores = await scoreWords(library, question, paths);
-  const best = (most: number): string[] =>
-    [...scores.keys()].sort((a, b) => (scores.get(b) as number) - (scores.get(a) as number)).slice(0, most);
+  const best = (most: number): string[] => {
+    const least = Float64Array.from(scores.values()).sort().at(-most) ?? 0;
+    const leaders = [...scores.keys()].filter((path) => (scores.get(path) as number) >= least);
+    return leaders.sort((a, b) => (scores.get(b) as number) - (scores.get(a) as number)).slice(0, most);
+  };
   const raise = (path: string | undefined, by: number): void => {
     if (path !== undefined) scores.set(path, (scores.get(path) ?? 0) + by);
   };
 
   const top = Math.max(1, scores.get(best(1)[0] ?? '') ?? 0);
   for (const path of mentioned(subject, paths)) raise(path, top);
-  for (const path of touched) if (paths.includes(path)) raise(path, 2 * top);
+  for (const path of touched) if (paths.includes(path)) raise(path, 3 * top);
 
   const neighbours = new Neighbours(code);
   const isA = (kind: string) => (path: string) => classify(path) === kind;

@@ -36,6 +36,14 @@ const npmLockSchema = z.object({
   ),
 });
 
+/** Whether a file at this path, in any package, has a say in what an install holds. */
+export function shapesInstall(path: string): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return (
+    name === 'package.json' || Object.hasOwn(LOCKFILES, name) || INSTALL_INPUTS.test(name) || path.includes('patches/')
+  );
+}
+
 /** Why the donor's install cannot stand in for one of the checkout's own, or `undefined` when it can. */
 export function misfit(unit: InstallUnit, trees: Trees): string | undefined {
   const prefix = unit.dir === '.' ? '' : `${unit.dir}/`;

@@ -52,9 +52,20 @@ export function planLinks(unit: InstallUnit, { checkout, donor }: Trees): Layout
   return copiedPackage(unit, ownPackages) ?? leadsBack(borrowed, ownPackages) ?? { entries, readable: [...readable] };
 }
 
+/** The same layout for another checkout. Links into the checkout itself are relative, and hold as they are. */
+export function moveLayout({ entries, readable }: Layout, from: string, to: string): Layout {
+  const moved = entries.map((entry): Entry => {
+    const path = to + entry.path.slice(from.length);
+    return 'target' in entry ? { ...entry, path } : { path, script: entry.script.split(from + sep).join(to + sep) };
+  });
+  return { entries: moved, readable };
+}
+
 export function writeLinks({ entries }: Layout): void {
+  let made: string | undefined;
   for (const entry of entries) {
-    mkdirSync(dirname(entry.path), { recursive: true });
+    if (dirname(entry.path) !== made) mkdirSync(dirname(entry.path), { recursive: true });
+    made = dirname(entry.path);
     if ('target' in entry) symlinkSync(entry.target, entry.path);
     else writeFileSync(entry.path, entry.script, { mode: 0o755, flag: 'wx' });
   }

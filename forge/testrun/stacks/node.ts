@@ -5,7 +5,7 @@ import type { FileTree } from '../../model/files.js';
 import { POLICY_PATH, type TestSettings } from '../../policy/schema.js';
 import { hasLifecycleScripts, needsOwnInstall, planPrepare } from '../dependencies/lifecycle.js';
 import { INSTALL_ENV, type InstallCommand, managerInstall } from '../dependencies/managers.js';
-import { hasDependencies, mainUnit, reuseInstall, separateUnits } from '../dependencies/reuse.js';
+import { hasDependencies, type KnownLayouts, mainUnit, reuseInstall, separateUnits } from '../dependencies/reuse.js';
 import { failedInstall } from '../failure.js';
 import { type Project, readProject } from '../project.js';
 import { textCleaner } from '../reports/portable.js';
@@ -17,6 +17,7 @@ interface Options {
   /** Project folders whose install may be reused, best first. They are never changed. */
   donors: readonly string[];
   files: FileTree;
+  layouts?: KnownLayouts;
 }
 
 const COMMAND_NOT_FOUND = 127;
@@ -34,7 +35,7 @@ export async function installNode(checkout: Checkout, options: Options, context:
   }
   const main = await installMain(project, obstacle, checkout, options, context);
   if (main.failure !== undefined) return main;
-  const sources = { project, checkout, donors: options.donors };
+  const sources = { project, checkout, donors: options.donors, layouts: options.layouts };
   const separate = separateUnits(project).flatMap((unit) => reuseInstall(unit, sources, context) ?? []);
   return { readable: [...new Set([...main.readable, ...separate])] };
 }
@@ -43,7 +44,7 @@ async function installMain(
   project: Project,
   obstacle: string | undefined,
   checkout: Checkout,
-  { settings, donors }: Options,
+  { settings, donors, layouts }: Options,
   context: RunContext,
 ): Promise<Install> {
   const unit = mainUnit(project);
@@ -54,7 +55,7 @@ async function installMain(
   if (obstacle !== undefined && mayInstall) {
     if (donors.length > 0) context.onEvent({ type: 'notice', text: `Not reusing an install: ${obstacle}.` });
   } else {
-    const readable = reuseInstall(unit, { project, checkout, donors }, context);
+    const readable = reuseInstall(unit, { project, checkout, donors, layouts }, context);
     if (readable !== undefined) {
       const failure = await prepare(project, checkout, readable, settings, context);
       if (failure === undefined) return { readable };

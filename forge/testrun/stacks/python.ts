@@ -17,7 +17,9 @@ export const python: Stack = {
     const settings = await Promise.all(SETTINGS_FILES.map((path) => files.read(path)));
     const configured = has(/^\.?pytest\.(ini|toml)$/) || /^\[(tool[.:])?pytest\b/m.test(settings.join('\n'));
     // A stray test_x.py among another stack's scripts does not make a Python project.
-    const testFiles = files.paths.filter((path) => TEST_FILE.test(path) && !SAMPLE_FOLDER.test(path));
+    const testFiles = files.paths.filter(
+      (path) => path.endsWith('.py') && TEST_FILE.test(path) && !SAMPLE_FOLDER.test(path),
+    );
     const found =
       configured ||
       (has(OTHER_PROJECT) ? has(PROJECT_FILE) && (await declareTests(testFiles, files)) : testFiles.length > 0);
