@@ -14,7 +14,6 @@ const FAR_SIDE = [
   'receive.autogc=false',
   'receive.denyCurrentBranch=refuse',
   'receive.updateServerInfo=false',
-  'receive.procReceiveRefs=!:refs/heads',
   'transfer.hideRefs=!refs/heads',
 ];
 

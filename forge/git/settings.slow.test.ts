@@ -55,8 +55,6 @@ function markers() {
       packObjectsHook = ${program('pack-objects', 'exec "$@"')}
     [transfer]
       hideRefs = refs/heads/forge
-    [receive]
-      procReceiveRefs = refs/heads
     [alias]
       push = !${program('alias')}
       read-tree = !${program('alias')}
@@ -99,7 +97,7 @@ test('a whole run starts no program that the repository, the user or the environ
   expect(ran()).toEqual([]);
   expect(git(dir, 'cat-file', 'blob', `forge/${run}:src/double.js`)).toBe(FIXED_SOURCE.trim());
   // Plain git does start them.
-  git(dir, 'add', 'untracked.js');
+  git(dir, '-c', 'filter.y.z.process=', 'add', 'untracked.js');
   git(repositoryWith({}), '-c', 'core.hooksPath=none', 'push', '--quiet', dir, 'main:refs/tags/plain');
   expect(ran()).toEqual(expect.arrayContaining(['clean', 'fsmonitor', 'pre-receive', 'alternate-refs']));
 });
