@@ -1,9 +1,8 @@
-import { Folders } from '../git/folders.js';
+import { Folders, type Lease } from '../git/folders.js';
 import { writeScratchCommit } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
 import { exportSubmodules } from '../git/submodules.js';
 import { readFiles, treeOf } from '../git/trees.js';
-import { addGitFolder } from '../git/worktree.js';
 import type { TestSettings } from '../policy/schema.js';
 import type { CommandRunner } from '../sandbox/runner.js';
 import { type CheckPlan, type CheckRun, runChecks } from '../testrun/checks.js';
@@ -24,15 +23,11 @@ export interface TestSetup {
   coverage?: string;
 }
 
-export interface Prepared {
+export interface Prepared extends Pick<Lease, 'survey' | 'restore' | 'release'> {
   checkout: Checkout;
   install: Install;
-  /** The git index that describes the checkout. */
-  index: string;
   /** Whether the install ran any command, which may have written among the project's files. */
   ranCommands: boolean;
-  /** Gives the checkout up. Never rejects. */
-  release(): Promise<void>;
 }
 
 /**
@@ -64,10 +59,9 @@ export class TestBench {
 
   /** A copy of `commit` with its dependencies. It lasts until it is released, or the repository is closed. */
   async prepare(commit: string, settings: TestSettings): Promise<Prepared> {
-    const { root, dir, index, release } = await this.#folders.lease(commit);
+    const { root, dir, ...lease } = await this.#folders.lease(commit);
     const checkout = { root, dir };
     const { runner } = this.context;
-    if (!runner.sandboxed) await addGitFolder(this.#repo, commit, dir, index);
     await exportSubmodules(this.#repo, commit, dir);
     let ranCommands = false;
     const watched: CommandRunner = {
@@ -82,7 +76,7 @@ export class TestBench {
     // A submodule's files are on disk and not in the commit.
     const options = { settings, donors, ...(!files.entries.has('.gitmodules') && { paths: files.paths, layouts }) };
     const install = await installDependencies(checkout, options, { ...this.context, runner: watched });
-    return { checkout, install, index, ranCommands, release };
+    return { ...lease, checkout, install, ranCommands };
   }
 
   /** Has `count` copies ready, so that no later step waits for a whole checkout. */

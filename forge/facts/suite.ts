@@ -1,4 +1,5 @@
 import type { FileTree } from '../model/files.js';
+import { remembering } from '../model/remember.js';
 import type { TestCase } from '../model/tests.js';
 import { type Classify, pathClassifier } from '../policy/scopes.js';
 import { grammarOf } from '../syntax/parser.js';
@@ -22,7 +23,7 @@ export interface HeadSuite {
 
 export async function readHeadSuite(change: Change, setup: TestSetup, run: TestRun): Promise<HeadSuite> {
   const reported = run.report?.tests ?? [];
-  const classify = pathClassifier(change.policy, [...new Set(reported.flatMap(ownFileOf))]);
+  const classify = remembering(pathClassifier(change.policy, [...new Set(reported.flatMap(ownFileOf))]));
   const texts = await readTestTexts(change.headFiles, classify);
   const tests = withFiles(reported, texts);
   return { setup, classify, texts, tests, collected: new Set(tests.map(({ file }) => file)) };

@@ -1,11 +1,22 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { commit, git, repositoryWith } from '../../test/support/project.js';
 import { contentsOf, tempDir } from '../../test/support/temp.js';
-import { editTree } from './edit-tree.js';
+import { applyChanges, editTree } from './edit-tree.js';
 import { Folders } from './folders.js';
 import { writeScratchCommit } from './history.js';
+import { writeObject } from './loose.js';
 import { fetchBranches } from './remote.js';
 import { Repository } from './repository.js';
 import { exportFiles } from './worktree.js';
@@ -110,7 +121,39 @@ test('without a sandbox, what a command writes to an idle folder is removed too'
   const folders = new Folders(repo, false);
   await (await folders.lease(base)).release();
   sh(repo.scratch, 'for idle in folder-*/files; do echo wrong >$idle/src/a.js; echo 1 >$idle/more; done');
-  expect(contentsOf((await folders.lease(base)).dir)).toEqual(await freshCopy(base));
+  const { dir } = await folders.lease(next);
+  expect([git(dir, 'diff-index', 'HEAD'), git(dir, 'rev-parse', 'HEAD')]).toEqual(['', next]);
+  rmSync(join(dir, '.git'), { recursive: true });
+  expect(contentsOf(dir)).toEqual(await freshCopy(next));
+});
+
+test.each([true, false])('any commit can follow any other, with sandboxed %s', async (sandboxed) => {
+  const blob = (text) => writeObject(repo, 'blob', Buffer.from(text));
+  const entry = fc.record({
+    path: fc.array(fc.constantFrom('src', 'lib', 'é'), { minLength: 1, maxLength: 3 }).map((names) => names.join('/')),
+    mode: fc.constantFrom('100644', '100755', '120000', '160000'),
+    objectId: fc.constantFrom(blob('src'), blob('lib')),
+  });
+  for (const series of fc.sample(fc.array(fc.array(entry, { maxLength: 4 }), { minLength: 4, maxLength: 4 }), 4)) {
+    const folders = new Folders(repo, sandboxed);
+    for (const entries of series) {
+      const id = await writeScratchCommit(repo, await applyChanges(repo, base, entries), []);
+      const { dir, release } = await folders.lease(id);
+      rmSync(join(dir, '.git'), { recursive: true, force: true });
+      expect([series, contentsOf(dir)]).toEqual([series, await freshCopy(id)]);
+      await release();
+    }
+  }
+});
+
+test('a restored file passes the next survey, until it is touched again', async () => {
+  const { dir, survey, restore } = await new Folders(repo, true).lease(base);
+  sh(dir, 'echo wrong >src/a.js; rm -r src/deep; echo 1 >src/deep');
+  expect(survey()).toEqual({ altered: ['src/a.js', 'src/deep/b.js'], strays: ['src/deep'] });
+  await restore(survey().altered);
+  expect([survey(), contentsOf(dir)]).toEqual([{ altered: [], strays: [] }, await freshCopy(base)]);
+  sh(dir, 'echo wrong >src/a.js');
+  expect(survey().altered).toEqual(['src/a.js']);
 });
 
 test('new attributes reach the files that did not change', async () => {

@@ -1,27 +1,30 @@
-import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, renameSync, statSync, utimesSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, renameSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { removeScratchFolder, removeTree } from '../model/scratch.js';
+import { writePaths } from './partial.js';
 import type { Repository } from './repository.js';
-import { Stamps } from './stamps.js';
+import { Stamps, type Survey } from './stamps.js';
 import { listChanges } from './tree-diff.js';
-import { resetFolder } from './worktree.js';
+import { readFiles } from './trees.js';
+import { addGitFolder, resetFolder } from './worktree.js';
 
 /** A commit's files, exactly as a fresh checkout gives them, at a path that has never been used. */
 export interface Lease {
   /** Holds `dir` and nothing else. */
   root: string;
   dir: string;
-  /** The git index that describes `dir`. It lies outside `root`, where no sandboxed command can reach it. */
-  index: string;
+  /** What has happened to `dir` since it was lent. */
+  survey(): Survey;
+  /** Writes these files anew as the commit has them, so that the next survey passes them. */
+  restore(paths: readonly string[]): Promise<void>;
   /** Removes `root`. Never rejects. */
   release(): Promise<void>;
 }
 
 interface Folder {
-  /** Its own place, which holds its index and, while nobody uses them, its files. */
+  /** Its own place, where its files are while nobody uses them. */
   home: string;
   stamps: Stamps;
-  commit: string;
 }
 
 /**
@@ -31,58 +34,81 @@ interface Folder {
  */
 export class Folders {
   readonly #repo: Repository;
-  readonly #guarded: boolean;
+  readonly #sandboxed: boolean;
   readonly #idle: Folder[] = [];
   #first: string | undefined;
 
-  /** `guarded` says that no command can reach a folder while it is idle. */
-  constructor(repo: Repository, guarded: boolean) {
+  /** Without a sandbox, a command can reach a folder while it is idle, and each checkout gets a `.git` of its own. */
+  constructor(repo: Repository, sandboxed: boolean) {
     this.#repo = repo;
-    this.#guarded = guarded;
+    this.#sandboxed = sandboxed;
   }
 
   async lease(commit: string): Promise<Lease> {
     this.#first ??= commit;
     const foreign = new Set((await listChanges(this.#repo, this.#first, commit)).map(({ path }) => path));
+    const files = await readFiles(this.#repo, commit);
+    // Attributes decide the line endings of files that have not changed, and a name that is not UTF-8 has no stamp.
+    const apart =
+      [...foreign].some((path) => /(^|\/)\.gitattributes$|\uFFFD/i.test(path)) ||
+      files.paths.some((path) => path.includes('\uFFFD'));
     const root = mkdtempSync(join(this.#repo.scratch, 'checkout-'));
-    const [dir, index] = [join(root, 'project'), `${root}.index`];
-    const folder = (await this.#reuse(commit, dir)) ?? this.#create(commit, dir);
-    const ownIndex = join(folder.home, 'index');
-    await resetFolder(this.#repo, dir, ownIndex, commit, { swept: true });
+    const dir = join(root, 'project');
+    const used = apart ? undefined : await this.#takeIdle(dir);
+    const folder = used ?? this.#create(dir);
+    const index = join(folder.home, 'index');
+    if (used !== undefined && this.#sandboxed) await this.#move(used, dir, commit, foreign);
+    else await resetFolder(this.#repo, dir, index, commit);
     await folder.stamps.take(dir);
-    copyIndex(ownIndex, index);
+    if (!this.#sandboxed) await addGitFolder(this.#repo, commit, dir, index);
+
     let released: Promise<void> | undefined;
     const release = async (): Promise<void> => {
-      if (await this.#sweep(folder, dir, foreign)) {
+      if (apart) await removeScratchFolder(folder.home);
+      else if (await this.#sweep(folder, dir, foreign)) {
         renameSync(dir, join(folder.home, 'files'));
-        this.#idle.push({ ...folder, commit });
+        this.#idle.push(folder);
       }
-      await Promise.all([root, index].map(removeScratchFolder));
     };
-    return { root, dir, index, release: () => (released ??= release().catch(() => {})) };
+    return {
+      root,
+      dir,
+      survey: () => folder.stamps.survey(dir),
+      restore: async (paths) => {
+        await writePaths(this.#repo, dir, paths, { to: files });
+        await folder.stamps.excuse(dir, paths);
+      },
+      release: () =>
+        (released ??= release()
+          .catch(() => {})
+          .then(() => removeScratchFolder(root))),
+    };
   }
 
-  #create(commit: string, dir: string): Folder {
+  #create(dir: string): Folder {
     const home = mkdtempSync(join(this.#repo.scratch, 'folder-'));
     mkdirSync(dir);
-    return { home, stamps: new Stamps(join(home, 'clock')), commit };
+    return { home, stamps: new Stamps(join(home, 'clock')) };
   }
 
-  async #reuse(commit: string, dir: string): Promise<Folder | undefined> {
+  async #takeIdle(dir: string): Promise<Folder | undefined> {
     const folder = this.#idle.pop();
     if (folder === undefined) return undefined;
     const files = join(folder.home, 'files');
-    // Attributes decide the line endings of files that have not changed themselves.
-    const changes = await listChanges(this.#repo, folder.commit, commit);
-    if (changes.some(({ path }) => /(^|\/)\.gitattributes$/i.test(path))) {
-      await removeScratchFolder(folder.home);
-      return undefined;
+    if (!this.#sandboxed) {
+      if (!(await this.#sweep(folder, files))) return undefined;
+      // Every file is known to be clean as of now. Git would otherwise read all that are as new as the index.
+      utimesSync(join(folder.home, 'index'), new Date(), new Date());
     }
-    if (!this.#guarded && !(await this.#sweep(folder, files))) return undefined;
     renameSync(files, dir);
-    // Every file is known to be clean as of now. Git would otherwise read all that are as new as the index.
-    utimesSync(join(folder.home, 'index'), new Date(), new Date());
     return folder;
+  }
+
+  /** With no `.git` to give, no index of the whole commit is needed, and git looks at these few files alone. */
+  async #move({ stamps }: Folder, dir: string, commit: string, foreign: ReadonlySet<string>): Promise<void> {
+    const [from, to] = await Promise.all([readFiles(this.#repo, this.#first as string), readFiles(this.#repo, commit)]);
+    const stale = [...foreign].filter((path) => to.entries.has(path) || stamps.has(path));
+    await writePaths(this.#repo, dir, [...stale, ...to.paths.filter((path) => !stamps.has(path))], { from, to });
   }
 
   /** False, with the folder given up, when it cannot be made clean. */
@@ -98,11 +124,4 @@ export class Folders {
       return false;
     }
   }
-}
-
-/** Git distrusts entries as new as the index itself. A fresh time would hide an edit made in that second. */
-export function copyIndex(from: string, to: string): void {
-  copyFileSync(from, to);
-  const { atime, mtimeMs } = statSync(from);
-  utimesSync(to, atime, Math.floor(mtimeMs / 1000));
 }

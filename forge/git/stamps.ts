@@ -29,8 +29,18 @@ interface Stamp {
   ctimeMs: number;
   /** Of a file, where its change time is not enough. */
   digest?: string;
+  /** Written after a command had run: good enough for a survey, and not for a sweep. */
+  late?: boolean;
   /** Of a folder. */
   children?: Map<string, Stamp>;
+}
+
+/** How a folder differs from its stamps. */
+export interface Survey {
+  /** The stamped files that were touched, replaced or removed. */
+  altered: string[];
+  /** The entries that have no stamp, or are no longer the folder or file that was stamped. Not what is inside them. */
+  strays: string[];
 }
 
 interface Sweep {
@@ -78,6 +88,32 @@ export class Stamps {
     return sweep.lost;
   }
 
+  /** Whether the file or folder at this path has a stamp. */
+  has(path: string): boolean {
+    return this.#find(path) !== undefined;
+  }
+
+  /** Lets surveys pass these files, which we have just put back. */
+  async excuse(dir: string, paths: readonly string[]): Promise<void> {
+    const written = this.#now();
+    for (const path of paths) {
+      const [stamp, stats] = [this.#find(path), look(`${dir}/${path}`)];
+      if (stamp && stats) Object.assign(stamp, { ino: stats.ino, ctimeMs: stats.ctimeMs, late: true });
+    }
+    await this.#waitPast(written);
+  }
+
+  /** Only looks. It follows no link below `dir`. */
+  survey(dir: string): Survey {
+    const found: Survey = { altered: [], strays: [] };
+    surveyFolder(dir, '', look(dir), this.#top as Stamp, found);
+    return found;
+  }
+
+  #find(path: string): Stamp | undefined {
+    return path.split('/').reduce((stamp, name) => stamp?.children?.get(name), this.#top);
+  }
+
   #stamp(path: string, known: Stamp | undefined): Stamp | undefined {
     // A name that is not UTF-8 is not found again. With no stamp it is written anew each time.
     const stats = look(path);
@@ -109,6 +145,24 @@ export class Stamps {
   }
 }
 
+function isIntact(path: string, stats: Stats | undefined, stamp: Stamp): boolean {
+  return isAsStamped(stats, stamp) && (stamp.digest === undefined || stamp.digest === digestOf(path));
+}
+
+/** With no `stats` the folder is gone. */
+function surveyFolder(dir: string, prefix: string, stats: Stats | undefined, stamp: Stamp, found: Survey): void {
+  const children = stamp.children as Map<string, Stamp>;
+  for (const [name, child] of children) {
+    const path = `${dir}/${name}`;
+    const now = stats && look(path);
+    if (child.children) surveyFolder(path, `${prefix}${name}/`, now?.isDirectory() ? now : undefined, child, found);
+    else if (!isIntact(path, now, child)) found.altered.push(prefix + name);
+    if (now !== undefined && now.isDirectory() !== (child.children !== undefined)) found.strays.push(prefix + name);
+  }
+  if (stats === undefined || isAsStamped(stats, stamp)) return;
+  for (const name of readdirSync(dir)) if (!children.has(name)) found.strays.push(prefix + name);
+}
+
 /** True when it wrote to the folder. */
 function sweepFolder(dir: string, prefix: string, stats: Stats, stamp: Stamp, sweep: Sweep): boolean {
   const children = stamp.children as Map<string, Stamp>;
@@ -118,13 +172,14 @@ function sweepFolder(dir: string, prefix: string, stats: Stats, stamp: Stamp, sw
     const path = `${dir}/${name}`;
     const now = look(path);
     if (child.children && now?.isDirectory()) {
-      const hadEntries = child.children.size > 0;
-      if (!sweepFolder(path, `${prefix}${name}/`, now, child, sweep)) continue;
-      written = true;
-      if (child.children.size > 0 || !hadEntries) continue;
+      // Git has no empty folder but a submodule's.
+      const mayBeEmpty = child.children.size === 0 && !sweep.unwanted.has(prefix + name);
+      if (sweepFolder(path, `${prefix}${name}/`, now, child, sweep)) written = true;
+      if (child.children.size > 0 || mayBeEmpty) continue;
       rmdirSync(path);
+      written = true;
     } else {
-      const intact = isAsStamped(now, child) && (child.digest === undefined || child.digest === digestOf(path));
+      const intact = !child.late && isIntact(path, now, child);
       if (intact && !sweep.unwanted.has(prefix + name)) continue;
       if (!intact) sweep.lost.push(prefix + name);
       if (!touched) unlinkSync(path);

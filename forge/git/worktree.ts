@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
 import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type GitOptions, git, NO_USER_CONFIG } from './exec.js';
@@ -28,23 +28,21 @@ export async function addGitFolder(repo: Repository, commit: string, dir: string
   await mkdir(join(gitDir, 'hooks'));
   await writeFile(join(gitDir, 'HEAD'), `${commit}\n`);
   if (existsSync(repo.shallowFile)) await copyFile(repo.shallowFile, join(gitDir, 'shallow'));
-  await copyFile(index, join(gitDir, 'index'));
+  copyIndex(index, join(gitDir, 'index'));
+}
+
+/** Git distrusts entries as new as the index itself. A fresh time would hide an edit made in that second. */
+export function copyIndex(from: string, to: string): void {
+  copyFileSync(from, to);
+  const { atime, mtimeMs } = statSync(from);
+  utimesSync(to, atime, Math.floor(mtimeMs / 1000));
 }
 
 /**
- * Makes the tracked files in `dir` match `treeish`, touching only those that differ from `index`. `swept` says that
- * every altered file has been removed, so that one which was only moved need not be written again.
+ * Makes the tracked files in `dir` match `treeish`, touching only those that differ from `index`. Every altered file
+ * must have been removed, since change times are not compared: a file that was only moved is not written again.
  */
-export async function resetFolder(
-  repo: Repository,
-  dir: string,
-  index: string,
-  treeish: string,
-  { swept = false }: { swept?: boolean } = {},
-): Promise<void> {
+export async function resetFolder(repo: Repository, dir: string, index: string, treeish: string): Promise<void> {
   const flags = ['--reset', '-u', '--no-sparse-checkout', '--no-recurse-submodules'];
-  await repo.git(['read-tree', ...flags, treeish], {
-    ...inFolder(dir, index),
-    settings: swept ? ['core.trustctime=false'] : [],
-  });
+  await repo.git(['read-tree', ...flags, treeish], { ...inFolder(dir, index), settings: ['core.trustctime=false'] });
 }

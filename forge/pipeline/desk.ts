@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import type { Prepared } from '../facts/bench.js';
 import { applyChanges } from '../git/edit-tree.js';
 import { type FileChange, listChanges, writeScratchCommit } from '../git/history.js';
-import { snapshotSince } from '../git/snapshot.js';
+import { snapshotSurveyed, writePaths } from '../git/partial.js';
 import { readFiles, treeOf } from '../git/trees.js';
-import { resetFolder } from '../git/worktree.js';
 import { ForgeError } from '../model/errors.js';
 import { runFile } from '../model/run-folder.js';
 import { lastLines } from '../model/words.js';
@@ -39,12 +38,14 @@ export class Desk {
   readonly #context: StageContext;
   /** The folder as the install left it, so that what an install writes is not taken for a role's work. */
   #start: string;
-  /** What the folder's index describes. */
-  #indexed: string;
+  /** The folder as it was last seen or made. */
+  #seen: string;
+  readonly #lent: string;
 
   private constructor(context: StageContext, prepared: Prepared, tree: string) {
     this.#start = tree;
-    this.#indexed = tree;
+    this.#seen = tree;
+    this.#lent = tree;
     this.#context = context;
     this.prepared = prepared;
   }
@@ -78,8 +79,10 @@ export class Desk {
   async keepOnly(writes: readonly FileChange[]): Promise<void> {
     const { repo } = this.#context;
     const tree = await applyChanges(repo, this.#start, writes);
-    await resetFolder(repo, await this.#folder(), this.prepared.index, tree);
-    this.#indexed = tree;
+    const [from, to] = await Promise.all([readFiles(repo, this.#seen), readFiles(repo, tree)]);
+    const paths = (await listChanges(repo, this.#seen, tree)).map(({ path }) => path);
+    await writePaths(repo, await this.#folder(), paths, { from, to });
+    this.#seen = tree;
   }
 
   close(): Promise<void> {
@@ -88,9 +91,10 @@ export class Desk {
 
   async #snapshot(): Promise<string> {
     const { repo, branch } = this.#context;
-    const folder = { dir: await this.#folder(), index: this.prepared.index, tree: this.#indexed };
-    this.#indexed = await snapshotSince(repo, folder, runFile(branch.header.run.name, ''));
-    return this.#indexed;
+    const dir = await this.#folder();
+    const always = runFile(branch.header.run.name, '');
+    this.#seen = await snapshotSurveyed(repo, { dir, tree: this.#lent, ...this.prepared.survey() }, always);
+    return this.#seen;
   }
 
   /** Git runs outside the sandbox. Were the folder swapped for a link, it would commit whatever the link points to. */

@@ -1,4 +1,4 @@
-import type { Classify, PathKind } from '../policy/scopes.js';
+import { remembering } from '../model/remember.js';
 import type { StageContext } from './context.js';
 import { orientation } from './orientation.js';
 
@@ -12,13 +12,4 @@ export async function warmUp(cold: StageContext): Promise<StageContext> {
   // A first orientation reads every file into the index, and loads the parsers.
   await Promise.all([bench.stock(branch.header.base, FOLDERS), orientation(context, 'spec', request.task.title)]);
   return context;
-}
-
-function remembering(classify: Classify): Classify {
-  const kinds = new Map<string, PathKind>();
-  return (path) => {
-    const kind = kinds.get(path) ?? classify(path);
-    kinds.set(path, kind);
-    return kind;
-  };
 }

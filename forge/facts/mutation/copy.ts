@@ -1,12 +1,12 @@
-import { rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import type { Repository } from '../../git/repository.js';
-import { resetFolder } from '../../git/worktree.js';
+import { lstatSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { ForgeError } from '../../model/errors.js';
 import { removeScratchFolder } from '../../model/scratch.js';
 import { realPath } from '../../sandbox/paths.js';
 import { listFolder } from '../../testrun/disk.js';
 import type { Prepared } from '../bench.js';
+
+const isInstalled = (name: string): boolean => name === 'node_modules' || name === '.git';
 
 /**
  * One installed checkout that every mutant is written into in turn. The change's code runs in it between our writes,
@@ -16,15 +16,10 @@ export class MutableCopy {
   readonly prepared: Prepared;
   /** The files and folders that it had before any test ran, apart from installed packages. */
   readonly original: ReadonlySet<string>;
-  readonly #repo: Repository;
-  readonly #commit: string;
   readonly #dir: string;
-  #written: string[] = [];
 
-  constructor(repo: Repository, commit: string, prepared: Prepared) {
+  constructor(prepared: Prepared) {
     this.prepared = prepared;
-    this.#repo = repo;
-    this.#commit = commit;
     this.#dir = realPath(prepared.checkout.dir) ?? prepared.checkout.dir;
     const original = new Set<string>();
     this.#walk((path) => original.add(path).has(path));
@@ -37,17 +32,21 @@ export class MutableCopy {
       throw new ForgeError('The tests moved or replaced the folder that they ran in.', 'Keep them from doing so.');
     }
     // Bytecode, build output and whatever a test left would carry one mutant's effects into the next one's run.
-    const strays: string[] = [];
-    this.#walk((path) => {
-      if (!this.original.has(path)) strays.push(join(this.#dir, path));
+    const { altered, strays } = this.prepared.survey();
+    const unwanted: string[] = [];
+    const visit = (path: string): boolean => {
+      if (!this.original.has(path)) unwanted.push(join(this.#dir, path));
       return this.original.has(path);
-    });
-    await Promise.all(strays.map(removeScratchFolder));
+    };
+    for (const path of strays) {
+      if (isInstalled(basename(path)) || !visit(path)) continue;
+      if (lstatSync(join(this.#dir, path), { throwIfNoEntry: false })?.isDirectory()) this.#walk(visit, `${path}/`);
+    }
+    await Promise.all(unwanted.map(removeScratchFolder));
     // Written anew, a file is newer than any build of it, which is all that Cargo goes by.
-    for (const path of this.#written) this.#remove(path);
-    await resetFolder(this.#repo, this.#dir, this.prepared.index, this.#commit);
+    const left = new Set(without);
+    await this.prepared.restore(altered.filter((path) => !left.has(path)));
     for (const path of without) this.#remove(path);
-    this.#written = [...texts.keys()];
     for (const [path, text] of texts) {
       // A script that a test starts by its path must stay executable.
       const mode = text.startsWith('#!') ? 0o755 : 0o644;
@@ -66,7 +65,7 @@ export class MutableCopy {
   /** Enters each real folder for which `visit` answers true. */
   #walk(visit: (path: string) => boolean, prefix: string = ''): void {
     for (const entry of listFolder(`${this.#dir}/${prefix}`)) {
-      if (entry.name === 'node_modules' || entry.name === '.git') continue;
+      if (isInstalled(entry.name)) continue;
       const path = `${prefix}${entry.name}`;
       if (visit(path) && entry.isDirectory()) this.#walk(visit, `${path}/`);
     }

@@ -43,7 +43,7 @@ export async function runMutation(
   bench.context.onEvent({ type: 'notice', text: `Trying mutants of the new code, for up to ${seconds} s.` });
   const prepared = await bench.prepare(change.head, suite.setup.settings);
   try {
-    const copy = new MutableCopy(repo, change.head, prepared);
+    const copy = new MutableCopy(prepared);
     const related = relatedTests([...new Set(mutants.map(({ file }) => file.path))], change, suite);
     const trials = new Trials({ copy, suite, related, flaky, context: bench.context });
     return { ...facts, ...leftOut, ...(await tryMutants(mutants, trials, copy, request)) };

@@ -23,6 +23,9 @@ export interface Trees {
 const DEPENDENCY_FIELDS = `name dependencies devDependencies optionalDependencies peerDependencies overrides resolutions
   pnpm workspaces patchedDependencies`.split(/\s+/);
 const INSTALL_INPUTS = /^(pnpm-workspace\.yaml|\.pnpmfile\.cjs|(\.yarn\/)?patches\/.*)$/;
+const SHAPES_INSTALL = new RegExp(
+  `(${['package.json', 'pnpm-workspace.yaml', '.pnpmfile.cjs', ...Object.keys(LOCKFILES)].join('|')})$|patches/`,
+);
 
 const npmLockSchema = z.object({
   packages: z.record(
@@ -36,12 +39,9 @@ const npmLockSchema = z.object({
   ),
 });
 
-/** Whether a file at this path, in any package, has a say in what an install holds. */
+/** Whether a file at this path, in any package, may have a say in what an install holds. */
 export function shapesInstall(path: string): boolean {
-  const name = path.slice(path.lastIndexOf('/') + 1);
-  return (
-    name === 'package.json' || Object.hasOwn(LOCKFILES, name) || INSTALL_INPUTS.test(name) || path.includes('patches/')
-  );
+  return SHAPES_INSTALL.test(path);
 }
 
 /** Why the donor's install cannot stand in for one of the checkout's own, or `undefined` when it can. */
