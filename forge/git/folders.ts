@@ -107,8 +107,7 @@ export class Folders {
   /** With no `.git` to give, no index of the whole commit is needed, and git looks at these few files alone. */
   async #move({ stamps }: Folder, dir: string, commit: string, foreign: ReadonlySet<string>): Promise<void> {
     const [from, to] = await Promise.all([readFiles(this.#repo, this.#first as string), readFiles(this.#repo, commit)]);
-    const stale = [...foreign].filter((path) => to.entries.has(path) || stamps.has(path));
-    await writePaths(this.#repo, dir, [...stale, ...to.paths.filter((path) => !stamps.has(path))], { from, to });
+    await writePaths(this.#repo, dir, [...new Set([...foreign, ...stamps.lacking(to.paths)])], { from, to });
   }
 
   /** False, with the folder given up, when it cannot be made clean. */

@@ -88,9 +88,17 @@ export class Stamps {
     return sweep.lost;
   }
 
-  /** Whether the file or folder at this path has a stamp. */
-  has(path: string): boolean {
-    return this.#find(path) !== undefined;
+  /** Those of the paths that have no stamp. */
+  lacking(paths: readonly string[]): string[] {
+    let [prefix, folder] = ['', this.#top];
+    return paths.filter((path) => {
+      const nameAt = path.lastIndexOf('/') + 1;
+      if (nameAt !== prefix.length || !path.startsWith(prefix)) {
+        prefix = path.slice(0, nameAt);
+        folder = prefix === '' ? this.#top : this.#find(prefix.slice(0, -1));
+      }
+      return folder?.children?.has(path.slice(nameAt)) !== true;
+    });
   }
 
   /** Lets surveys pass these files, which we have just put back. */
