@@ -1,11 +1,11 @@
 import type { FileTree } from '../model/files.js';
-import { remembering } from '../model/remember.js';
 import type { TestCase } from '../model/tests.js';
-import { type Classify, pathClassifier } from '../policy/scopes.js';
+import type { Classify } from '../policy/scopes.js';
 import { grammarOf } from '../syntax/parser.js';
 import type { TestRun } from '../testrun/types.js';
 import type { TestSetup } from './bench.js';
 import type { Change } from './change.js';
+import { sharedClassifier } from './kinds.js';
 import { fileFinder } from './test-files.js';
 
 /** The change's tests as they ran on its own tree, which the gates that run other trees start from. */
@@ -23,7 +23,7 @@ export interface HeadSuite {
 
 export async function readHeadSuite(change: Change, setup: TestSetup, run: TestRun): Promise<HeadSuite> {
   const reported = run.report?.tests ?? [];
-  const classify = remembering(pathClassifier(change.policy, [...new Set(reported.flatMap(ownFileOf))]));
+  const classify = sharedClassifier(change.policy, [...new Set(reported.flatMap(ownFileOf))]);
   const texts = await readTestTexts(change.headFiles, classify);
   const tests = withFiles(reported, texts);
   return { setup, classify, texts, tests, collected: new Set(tests.map(({ file }) => file)) };

@@ -1,6 +1,7 @@
 import type { TestBench, TestSetup } from '../facts/bench.js';
 import { readChangedLines } from '../facts/changed-lines.js';
 import { whyNotGreen } from '../facts/colour.js';
+import { sharedClassifier } from '../facts/kinds.js';
 import { traceCriteria } from '../facts/proofs.js';
 import type { SpecSet } from '../facts/specs.js';
 import { readHeadSuite } from '../facts/suite.js';
@@ -10,7 +11,6 @@ import { TestSources } from '../facts/test-sources.js';
 import type { Repository } from '../git/repository.js';
 import { ForgeError } from '../model/errors.js';
 import type { GateName } from '../model/rules.js';
-import { pathClassifier } from '../policy/scopes.js';
 import { planChecks } from '../testrun/checks.js';
 import type { GitFacts, TestFacts } from './gate.js';
 
@@ -27,7 +27,7 @@ export async function gatherTestFacts(request: Request): Promise<TestFacts> {
   const { repo, bench, specs, gates } = request;
   const { change } = request.known;
   const setups = await chooseTestSetups(change);
-  const sources = await TestSources.read(change, pathClassifier(change.policy), specs.judged.length > 0);
+  const sources = await TestSources.read(change, sharedClassifier(change.policy), specs.judged.length > 0);
   const checkPlan = gates.includes('done') ? await planChecks(change.baseFiles, change.policy) : undefined;
   const changedLines = await readChangedLines(repo, change);
   const results = await runChangeTests(bench, change, setups, sources);

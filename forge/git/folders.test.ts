@@ -150,6 +150,7 @@ test('a restored file passes the next survey, until it is touched again', async 
   const { dir, survey, restore } = await new Folders(repo, true).lease(base);
   sh(dir, 'echo wrong >src/a.js; rm -r src/deep; echo 1 >src/deep');
   expect(survey()).toEqual({ altered: ['src/a.js', 'src/deep/b.js'], strays: ['src/deep'] });
+  expect(survey(['src/a.js', 'lib/c.js'])).toEqual({ altered: ['src/a.js'], strays: [] });
   await restore(survey().altered);
   expect([survey(), contentsOf(dir)]).toEqual([{ altered: [], strays: [] }, await freshCopy(base)]);
   sh(dir, 'echo wrong >src/a.js');

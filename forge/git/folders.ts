@@ -13,8 +13,8 @@ export interface Lease {
   /** Holds `dir` and nothing else. */
   root: string;
   dir: string;
-  /** What has happened to `dir` since it was lent. */
-  survey(): Survey;
+  /** What has happened to `dir` since it was lent: to all of it, or on the way to these files. */
+  survey(only?: readonly string[]): Survey;
   /** Writes these files anew as the commit has them, so that the next survey passes them. */
   restore(paths: readonly string[]): Promise<void>;
   /** Removes `root`. Never rejects. */
@@ -73,7 +73,7 @@ export class Folders {
     return {
       root,
       dir,
-      survey: () => folder.stamps.survey(dir),
+      survey: (only) => folder.stamps.survey(dir, only),
       restore: async (paths) => {
         await writePaths(this.#repo, dir, paths, { to: files });
         await folder.stamps.excuse(dir, paths);

@@ -7,7 +7,7 @@ import { writeObject } from './loose.js';
 import type { Repository } from './repository.js';
 import type { Survey } from './stamps.js';
 import { listChanges } from './tree-diff.js';
-import { readableName } from './tree-objects.js';
+import { pathsTo, readableName } from './tree-objects.js';
 import { type CommitFiles, readFiles } from './trees.js';
 import { resetFolder } from './worktree.js';
 
@@ -58,11 +58,6 @@ function removePipes(path: string): void {
   if (!stats?.isDirectory()) return;
   for (const entry of readdirSync(path, { withFileTypes: true }))
     if (entry.isFIFO() || (entry.isDirectory() && entry.name !== 'node_modules')) removePipes(join(path, entry.name));
-}
-
-/** The path itself, and each folder above it. */
-function pathsTo(path: string): string[] {
-  return path.split('/').map((_, depth, names) => names.slice(0, depth + 1).join('/'));
 }
 
 /**

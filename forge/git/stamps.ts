@@ -14,6 +14,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { pathsTo } from './tree-objects.js';
 
 /*
  * A command can give a file any content, size and modification time, but it cannot set the inode's change time, which
@@ -112,9 +113,9 @@ export class Stamps {
   }
 
   /** Only looks. It follows no link below `dir`. */
-  survey(dir: string): Survey {
+  survey(dir: string, only?: readonly string[]): Survey {
     const found: Survey = { altered: [], strays: [] };
-    surveyFolder(dir, '', look(dir), this.#top as Stamp, found);
+    surveyFolder(dir, '', look(dir), this.#top as Stamp, found, only && new Set(only.flatMap(pathsTo)));
     return found;
   }
 
@@ -158,16 +159,25 @@ function isIntact(path: string, stats: Stats | undefined, stamp: Stamp): boolean
 }
 
 /** With no `stats` the folder is gone. */
-function surveyFolder(dir: string, prefix: string, stats: Stats | undefined, stamp: Stamp, found: Survey): void {
+function surveyFolder(
+  dir: string,
+  prefix: string,
+  stats: Stats | undefined,
+  stamp: Stamp,
+  found: Survey,
+  only?: ReadonlySet<string>,
+): void {
   const children = stamp.children as Map<string, Stamp>;
   for (const [name, child] of children) {
+    if (only?.has(prefix + name) === false) continue;
     const path = `${dir}/${name}`;
     const now = stats && look(path);
-    if (child.children) surveyFolder(path, `${prefix}${name}/`, now?.isDirectory() ? now : undefined, child, found);
+    if (child.children)
+      surveyFolder(path, `${prefix}${name}/`, now?.isDirectory() ? now : undefined, child, found, only);
     else if (!isIntact(path, now, child)) found.altered.push(prefix + name);
     if (now !== undefined && now.isDirectory() !== (child.children !== undefined)) found.strays.push(prefix + name);
   }
-  if (stats === undefined || isAsStamped(stats, stamp)) return;
+  if (stats === undefined || only !== undefined || isAsStamped(stats, stamp)) return;
   for (const name of readdirSync(dir)) if (!children.has(name)) found.strays.push(prefix + name);
 }
 

@@ -58,3 +58,8 @@ export function sortKey(name: string, { mode }: TreeEntry): string {
 export function readableName(name: string): string {
   return /[\x80-\xff]/.test(name) ? Buffer.from(name, 'latin1').toString() : name;
 }
+
+/** The path itself, and each folder above it. */
+export function pathsTo(path: string): string[] {
+  return path.split('/').map((_, depth, names) => names.slice(0, depth + 1).join('/'));
+}

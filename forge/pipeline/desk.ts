@@ -69,6 +69,14 @@ export class Desk {
     return listChanges(this.#context.repo, this.#start, await this.#snapshot());
   }
 
+  /** The changes to these files of the commit, with no look at the others. */
+  async changesTo(paths: readonly string[]): Promise<FileChange[]> {
+    const { repo } = this.#context;
+    const folder = { dir: await this.#folder(), tree: this.#lent, ...this.prepared.survey(paths) };
+    const changes = await listChanges(repo, this.#start, await snapshotSurveyed(repo, folder, this.#runFolder));
+    return changes.filter(({ path }) => paths.includes(path));
+  }
+
   /** The meant files that are in the folder and not in `tree`, which means that git ignores them. */
   async ignored(tree: string): Promise<string[]> {
     const [dir, { entries }] = [await this.#folder(), await readFiles(this.#context.repo, tree)];
@@ -89,11 +97,14 @@ export class Desk {
     return this.prepared.release();
   }
 
+  get #runFolder(): string {
+    return runFile(this.#context.branch.header.run.name, '');
+  }
+
   async #snapshot(): Promise<string> {
-    const { repo, branch } = this.#context;
+    const { repo } = this.#context;
     const dir = await this.#folder();
-    const always = runFile(branch.header.run.name, '');
-    this.#seen = await snapshotSurveyed(repo, { dir, tree: this.#lent, ...this.prepared.survey() }, always);
+    this.#seen = await snapshotSurveyed(repo, { dir, tree: this.#lent, ...this.prepared.survey() }, this.#runFolder);
     return this.#seen;
   }
 

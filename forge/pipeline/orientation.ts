@@ -16,8 +16,8 @@ import { quoted } from './quoting.js';
 const SIZES = { guides: 16_000, skills: 4000, changedSkills: 4000, files: 6000, layout: 3000 };
 const RANKED_FILES = 20;
 const SYMBOLS_PER_FILE = 12;
-/** The best files get their symbols until this much has been parsed. */
-const PARSED_BYTES = 250_000;
+/** Parsing is the dearest part, so only the best files get their symbols. */
+const PARSED = { files: 10, bytes: 250_000 };
 
 /** The sections of a brief that show a role around the repository. `subject` is the text of the issue and the spec. */
 export async function orientation(context: StageContext, role: AgentRole, subject: string): Promise<string[]> {
@@ -107,11 +107,11 @@ async function describeFiles(
 ): Promise<string[]> {
   const query = countTerms(subject);
   const lines: string[] = [];
-  let room = PARSED_BYTES;
+  let room = PARSED.bytes;
   for (const path of ranked) {
     const id = files.entries.get(path)?.objectId ?? '';
     const size = library.sizeOf(id) ?? Number.POSITIVE_INFINITY;
-    const parsed = grammarOf(path) !== undefined && size <= room;
+    const parsed = lines.length < PARSED.files && grammarOf(path) !== undefined && size <= room;
     if (parsed) room -= size;
     const symbols = chooseSymbols(parsed ? await library.symbolsOf(path, id) : [], query);
     lines.push(clip(oneLine(symbols === '' ? path : `${path}: ${symbols}`), SIZES.files / 12));

@@ -17,7 +17,7 @@ export async function tidyDraft(context: StageContext, draft: Draft): Promise<{ 
   try {
     const { checkout, install } = desk.prepared;
     const complaint = await tidyFiles(context.tidy, paths, checkout, install, context.bench.context);
-    const formatted = (await desk.changes()).filter(({ path }) => paths.includes(path));
+    const formatted = await desk.changesTo(paths);
     return {
       draft: formatted.length === 0 ? draft : await makeDraft(context, [...draft.writes, ...formatted]),
       complaint,

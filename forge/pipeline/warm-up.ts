@@ -1,4 +1,4 @@
-import { remembering } from '../model/remember.js';
+import { remembering } from '../facts/kinds.js';
 import type { StageContext } from './context.js';
 import { orientation } from './orientation.js';
 
@@ -10,6 +10,9 @@ export async function warmUp(cold: StageContext): Promise<StageContext> {
   const context = { ...cold, classify: remembering(cold.classify) };
   const { bench, branch, request } = context;
   // A first orientation reads every file into the index, and loads the parsers.
-  await Promise.all([bench.stock(branch.header.base, FOLDERS), orientation(context, 'spec', request.task.title)]);
+  await Promise.all([
+    bench.stock(branch.header.base, FOLDERS),
+    orientation(context, 'spec', `${request.task.title}\n${request.task.body}`),
+  ]);
   return context;
 }
