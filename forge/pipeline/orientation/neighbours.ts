@@ -6,7 +6,7 @@ const DOTTED_IMPORT = /^[ \t]{0,12}(?:from|import|(?:pub )?use|(?:pub )?mod) (?:
 const STANDS_FOR_FOLDER = /\/(index|__init__|mod)$/;
 
 /** A file's name without its ending, nor the marks that make it a test's. */
-export function subjectName(path: string): string {
+function subjectName(path: string): string {
   const file = path.slice(path.lastIndexOf('/') + 1);
   return file.replace(/(?<=.)\..*$/s, '').replace(/^test[-_]|[-_](test|spec)$|Tests?$/g, '');
 }

@@ -23,7 +23,7 @@ export interface Question {
   withTests?: boolean;
 }
 
-export function rankablePaths({ files, classify }: Pick<Question, 'files' | 'classify'>): string[] {
+function rankablePaths({ files, classify }: Pick<Question, 'files' | 'classify'>): string[] {
   return files.paths.filter((path) => classify(path) !== 'record' && !NOT_OURS.test(path));
 }
 
