@@ -108,7 +108,7 @@ async function readWork(
   { repo, checkout, flags }: Steering,
   options: ContinueOptions,
 ): Promise<{ tree: string; handIn: HandIn }> {
-  const { tree } = await snapshotWorkTree(repo, checkout.dir);
+  const { tree } = await snapshotWorkTree(repo, checkout.dir, { filters: true });
   const files = (await listChanges(repo, checkout.head, tree)).map(async ({ path, mode, status, objectId }) => {
     if (mode === SUBMODULE_MODE)
       throw new ForgeError(`${path} is a submodule, which no role may change.`, 'Undo that change.');

@@ -1,6 +1,11 @@
+import { ForgeError } from '../model/errors.js';
 import type { Identity } from '../model/roles.js';
-import { splitNul } from './exec.js';
+import { writeObject } from './loose.js';
 import type { Repository } from './repository.js';
+
+export { type FileChange, listChanges } from './tree-diff.js';
+
+const LONGEST_LINE = 60;
 
 export interface Commit {
   id: string;
@@ -47,6 +52,18 @@ export async function listCommits(repo: Repository, base: string, head: string):
   return Promise.all((ids === '' ? [] : ids.split('\n')).map((id) => readCommit(repo, id)));
 }
 
+/** The same, with no process, where a few commits lead from `base` to `head` in a straight line. */
+export async function straightLine(repo: Repository, base: string, head: string): Promise<Commit[] | undefined> {
+  if (![base, head].every((id) => /^[0-9a-f]{40,64}$/.test(id))) return undefined;
+  const commits: Commit[] = [];
+  for (let id = head; id !== base; ) {
+    const commit = await readCommit(repo, id);
+    if (commit.parents.length !== 1 || commits.unshift(commit) > LONGEST_LINE) return undefined;
+    id = commit.parents[0] as string;
+  }
+  return commits;
+}
+
 /** Reads the object itself, so a shallow clone's cut does not hide the parents and no mailmap renames anyone. */
 export async function readCommit(repo: Repository, id: string): Promise<Commit> {
   const text = (await repo.objects.read(id))?.content.toString() ?? '';
@@ -68,27 +85,6 @@ export async function readCommit(repo: Repository, id: string): Promise<Commit> 
 function readIdentity(header: string = ''): Identity {
   const [, name = '', email = ''] = /^([^<]*)<([^>]*)>/.exec(header) ?? [];
   return { name: name.trim(), email };
-}
-
-export interface FileChange {
-  path: string;
-  status: 'added' | 'modified' | 'deleted';
-  /** The new mode and object; all zeros for a deleted file. */
-  mode: string;
-  objectId: string;
-}
-
-/** What differs between two trees or commits. A rename is a deletion and an addition. */
-export async function listChanges(repo: Repository, from: string, to: string): Promise<FileChange[]> {
-  const flags = ['-r', '-z', '--raw', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
-  const fields = splitNul(await repo.git(['diff-tree', ...flags, from, to, '--']));
-  const changes: FileChange[] = [];
-  for (let index = 0; index + 1 < fields.length; index += 2) {
-    const [, mode = '', , objectId = '', letter] = (fields[index] as string).split(' ');
-    const status = letter === 'A' ? 'added' : letter === 'D' ? 'deleted' : 'modified';
-    changes.push({ path: fields[index + 1] as string, status, mode, objectId });
-  }
-  return changes;
 }
 
 export function unifiedDiff(repo: Repository, from: string, to: string, except?: string): Promise<string> {
@@ -114,11 +110,18 @@ export function writeCommit(repo: Repository, { tree, parents, message, author }
 }
 
 /** A commit that only lets git treat a tree as one. It never leaves the private repository. */
-export function writeScratchCommit(repo: Repository, tree: string, parents: readonly string[]): Promise<string> {
-  return writeCommit(repo, {
-    tree,
-    parents,
-    message: 'Scratch',
-    author: { name: 'Scratch', email: 'scratch@invalid' },
-  });
+export async function writeScratchCommit(repo: Repository, tree: string, parents: readonly string[]): Promise<string> {
+  const idOf = async (name: string): Promise<string> => {
+    const object = await repo.objects.read(name);
+    if (object !== undefined) return object.id;
+    throw new ForgeError(`This clone lacks ${name}.`, 'Fetch the full history, or clone again.');
+  };
+  const who = `Scratch <scratch@invalid> ${Math.floor(Date.now() / 1000)} +0000`;
+  const parentIds = new Set(await Promise.all(parents.map((parent) => idOf(`${parent}^{commit}`))));
+  const headers = [`tree ${await idOf(`${tree}^{tree}`)}`, ...[...parentIds].map((id) => `parent ${id}`)];
+  return writeObject(
+    repo,
+    'commit',
+    Buffer.from(`${headers.join('\n')}\nauthor ${who}\ncommitter ${who}\n\nScratch\n`),
+  );
 }

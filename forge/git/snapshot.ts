@@ -1,11 +1,13 @@
 import { existsSync, lstatSync } from 'node:fs';
-import { copyFile, readFile, stat, utimes } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ForgeError } from '../model/errors.js';
 import { listSome } from '../model/words.js';
-import { gitComplaint, splitNul } from './exec.js';
+import { splitNul } from './exec.js';
+import { Indexed } from './indexed.js';
 import type { Repository } from './repository.js';
-import { inFolder } from './worktree.js';
+import { readableName } from './tree-objects.js';
+import { copyIndex } from './worktree.js';
 
 export interface Snapshot {
   tree: string;
@@ -13,71 +15,43 @@ export interface Snapshot {
   nested: string[];
 }
 
-/** A folder, and the index file that describes it. */
-class Indexed {
-  readonly #repo: Repository;
-  readonly #options: ReturnType<typeof inFolder>;
-
-  constructor(repo: Repository, dir: string, index: string) {
-    this.#repo = repo;
-    this.#options = inFolder(dir, index);
-  }
-
-  run(...args: string[]): Promise<string> {
-    return this.#repo.git(args, this.#options);
-  }
-
-  /** Names need not be UTF-8, so they are held as Latin-1: one character for each byte. */
-  async list(...flags: string[]): Promise<string[]> {
-    const result = await this.#repo.tryGit(['ls-files', '-z', ...flags], this.#options);
-    if (result.exitCode === 0) return splitNul(result.stdout.toString('latin1'));
-    throw new ForgeError(
-      `git could not list the files: ${gitComplaint(result)}`,
-      'Mend what git reports, then try again.',
-    );
-  }
-
-  async update(flags: string[], names: readonly string[]): Promise<void> {
-    if (names.length === 0) return;
-    const input = Buffer.from(`${names.join('\0')}\0`, 'latin1');
-    await this.#repo.git(['update-index', ...flags, '-z', '--stdin'], { ...this.#options, input });
-  }
-}
-
-function readable(name: string): string {
-  return Buffer.from(name, 'latin1').toString();
-}
-
-/** The tree that `git add --all` would give for `dir`, with the folder `always` even if it is ignored. Updates `index`. */
-export async function snapshotFolder(repo: Repository, dir: string, index: string, always?: string): Promise<Snapshot> {
-  const folder = new Indexed(repo, dir, index);
+/** The tree that `git add --all` would give for the folder. Updates its index. */
+async function snapshotFolder(folder: Indexed): Promise<Snapshot> {
   await folder.run('add', '--update');
   const others = await folder.list('--others', '--exclude-standard', '--exclude=node_modules');
-  if (always !== undefined) others.push(...(await folder.list('--others', '--', always)));
   await folder.update(
     ['--add', '--replace'],
     others.filter((name) => !name.endsWith('/')),
   );
   return {
     tree: await folder.run('write-tree', '--missing-ok'),
-    nested: others.filter((name) => name.endsWith('/')).map(readable),
+    nested: others.filter((name) => name.endsWith('/')).map(readableName),
   };
 }
 
-/** The user's working tree as it is on disk. Their index is copied, never written. */
-export async function snapshotWorkTree(repo: Repository, workTree: string): Promise<Snapshot> {
+/** Settings that leave each filter of the user's configuration with no program to run. */
+async function withoutFilters(repo: Repository): Promise<string[]> {
+  const { stdout } = await repo.tryGit(['config', '-z', '--name-only', '--get-regexp', '^filter\\..*\\.']);
+  const filters = new Set(splitNul(stdout.toString()).map((name) => name.slice(0, name.lastIndexOf('.'))));
+  return [...filters].flatMap((name) => ['clean=', 'process=', 'required=false'].map((key) => `${name}.${key}`));
+}
+
+/**
+ * The user's working tree as it is on disk. Their index is copied, never written. With `filters`, their clean filters
+ * run as they would for `git add`, which a tree that is to be judged needs, as with Git LFS.
+ */
+export async function snapshotWorkTree(
+  repo: Repository,
+  workTree: string,
+  { filters = false }: { filters?: boolean } = {},
+): Promise<Snapshot> {
   const index = join(repo.gitDir, 'index');
   const copy = join(repo.scratch, 'work-tree.index');
-  if (existsSync(index)) {
-    await copyFile(index, copy);
-    // Git distrusts entries as new as the index itself. A fresh time would hide an edit made in that second.
-    const { atime, mtimeMs } = await stat(index);
-    await utimes(copy, atime, Math.floor(mtimeMs / 1000));
-  }
-  const folder = new Indexed(repo, workTree, copy);
+  if (existsSync(index)) copyIndex(index, copy);
+  const folder = new Indexed(repo, workTree, copy, filters ? [] : await withoutFilters(repo));
   const entries = await folder.list('-v');
   const tagged = (tags: RegExp): string[] => entries.filter((entry) => tags.test(entry)).map((entry) => entry.slice(2));
-  const conflicts = [...new Set(tagged(/^m/i))].map(readable);
+  const conflicts = [...new Set(tagged(/^m/i))].map(readableName);
   if (conflicts.length > 0) {
     throw new ForgeError(
       `There are unresolved conflicts in ${listSome(conflicts)}.`,
@@ -86,10 +60,10 @@ export async function snapshotWorkTree(repo: Repository, workTree: string): Prom
   }
   // These flags tell git to overlook edits. A file that a sparse checkout leaves out keeps its own.
   const present = (name: string): boolean =>
-    lstatSync(join(workTree, readable(name)), { throwIfNoEntry: false }) !== undefined;
+    lstatSync(join(workTree, readableName(name)), { throwIfNoEntry: false }) !== undefined;
   await folder.update(['--no-assume-unchanged'], tagged(/^[a-z]/));
   await folder.update(['--no-skip-worktree'], tagged(/^s/i).filter(present));
-  return snapshotFolder(repo, workTree, copy);
+  return snapshotFolder(folder);
 }
 
 /** The commits that a merge in progress is bringing in. */

@@ -4,12 +4,10 @@ import { join } from 'node:path';
 import type { Prepared } from '../facts/bench.js';
 import { applyChanges } from '../git/edit-tree.js';
 import { type FileChange, listChanges, writeScratchCommit } from '../git/history.js';
-import { snapshotFolder } from '../git/snapshot.js';
-import { readFiles } from '../git/trees.js';
-import { resetFolder } from '../git/worktree.js';
+import { snapshotSurveyed, writePaths } from '../git/partial.js';
+import { readFiles, treeOf } from '../git/trees.js';
 import { ForgeError } from '../model/errors.js';
 import { runFile } from '../model/run-folder.js';
-import { removeScratchFolder } from '../model/scratch.js';
 import { lastLines } from '../model/words.js';
 import type { StageContext } from './context.js';
 
@@ -32,35 +30,51 @@ export async function draftOf(repo: StageContext['repo'], parent: string, tree: 
   return { commit, tree, writes };
 }
 
-/** A fresh copy of a commit in which commands may write, and from which only the wanted changes are taken. */
+/** A clean copy of a commit in which commands may write, and from which only the wanted changes are taken. */
 export class Desk {
   readonly prepared: Prepared;
   /** The files that a role wrote on purpose, as against what its commands left behind. */
   readonly meant = new Set<string>();
   readonly #context: StageContext;
   /** The folder as the install left it, so that what an install writes is not taken for a role's work. */
-  #start = '';
+  #start: string;
+  /** The folder as it was last seen or made. */
+  #seen: string;
+  readonly #lent: string;
 
-  private constructor(context: StageContext, prepared: Prepared) {
+  private constructor(context: StageContext, prepared: Prepared, tree: string) {
+    this.#start = tree;
+    this.#seen = tree;
+    this.#lent = tree;
     this.#context = context;
     this.prepared = prepared;
   }
 
   static async open(context: StageContext, commit: string): Promise<Desk> {
-    const desk = new Desk(context, await context.bench.prepare(commit, context.setup.settings));
+    const prepared = await context.bench.prepare(commit, context.setup.settings);
+    const desk = new Desk(context, prepared, (await treeOf(context.repo, commit)) as string);
     const { failure } = desk.prepared.install;
     if (failure !== undefined) {
+      await desk.close();
       throw new ForgeError(
         context.redact(`\`${failure.command}\` failed during the run:\n${lastLines(failure.output)}\n`),
         'Mend that, then start the run again; it resumes from its last step.',
       );
     }
-    desk.#start = await desk.#snapshot();
+    if (prepared.ranCommands) desk.#start = await desk.#snapshot();
     return desk;
   }
 
   async changes(): Promise<FileChange[]> {
     return listChanges(this.#context.repo, this.#start, await this.#snapshot());
+  }
+
+  /** The changes to these files of the commit, with no look at the others. */
+  async changesTo(paths: readonly string[]): Promise<FileChange[]> {
+    const { repo } = this.#context;
+    const folder = { dir: await this.#folder(), tree: this.#lent, ...this.prepared.survey(paths) };
+    const changes = await listChanges(repo, this.#start, await snapshotSurveyed(repo, folder, this.#runFolder));
+    return changes.filter(({ path }) => paths.includes(path));
   }
 
   /** The meant files that are in the folder and not in `tree`, which means that git ignores them. */
@@ -72,17 +86,26 @@ export class Desk {
   /** Makes the folder hold these changes and no others. Call `changes` first, so that git knows what to undo. */
   async keepOnly(writes: readonly FileChange[]): Promise<void> {
     const { repo } = this.#context;
-    await resetFolder(repo, await this.#folder(), this.prepared.index, await applyChanges(repo, this.#start, writes));
+    const tree = await applyChanges(repo, this.#start, writes);
+    const [from, to] = await Promise.all([readFiles(repo, this.#seen), readFiles(repo, tree)]);
+    const paths = (await listChanges(repo, this.#seen, tree)).map(({ path }) => path);
+    await writePaths(repo, await this.#folder(), paths, { from, to });
+    this.#seen = tree;
   }
 
   close(): Promise<void> {
-    return removeScratchFolder(this.prepared.checkout.root);
+    return this.prepared.release();
+  }
+
+  get #runFolder(): string {
+    return runFile(this.#context.branch.header.run.name, '');
   }
 
   async #snapshot(): Promise<string> {
-    const { repo, branch } = this.#context;
-    return (await snapshotFolder(repo, await this.#folder(), this.prepared.index, runFile(branch.header.run.name, '')))
-      .tree;
+    const { repo } = this.#context;
+    const dir = await this.#folder();
+    this.#seen = await snapshotSurveyed(repo, { dir, tree: this.#lent, ...this.prepared.survey() }, this.#runFolder);
+    return this.#seen;
   }
 
   /** Git runs outside the sandbox. Were the folder swapped for a link, it would commit whatever the link points to. */

@@ -17,6 +17,7 @@ import { closeStage, type Ending, sealDecision, startRun, stoppedEnding, stopRun
 import { takeOver } from './takeover.js';
 import type { HandIn, Task } from './types.js';
 import { checkTip, runVerify, whyVerifyFailed } from './verify-stage.js';
+import { warmUp } from './warm-up.js';
 
 /** What the caller brings. With a task, a run that has stopped is started again. */
 export interface Errand {
@@ -38,7 +39,7 @@ export async function drive(basis: RunBasis, { task, handIn }: Errand): Promise<
     if (next.do === 'stop') return { ...(await stopRun(basis, 'blocked', whyStopped(basis, next, verdict))), verdict };
     if (next.do === 'start' && task === undefined) return stoppedEnding(branch.steps.at(-1) as DecisionStep);
 
-    context ??= await takeBaseline(basis);
+    context ??= await warmUp(await takeBaseline(basis), task && `${task.title}\n${task.body}`);
     if (next.do === 'start') {
       await startRun(context, task as Task);
     } else if (!(await sendsBack(context, next.stage))) {

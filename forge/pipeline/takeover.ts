@@ -1,5 +1,5 @@
-import { isAbsolute } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { localPath } from '../git/local-remote.js';
 import type { Remote } from '../git/remote.js';
 import { unsealedCost } from '../ledger/spend.js';
 import { ForgeError } from '../model/errors.js';
@@ -29,7 +29,10 @@ export async function takeOver(basis: RunBasis, role: AgentRole): Promise<void> 
 export function watchBranch(branch: RunBranch, remote: Remote, shutOut: AbortController): () => Promise<void> {
   const done = new AbortController();
   const watch = async (): Promise<void> => {
-    do await sleep(LOOK_EVERY_MS[isAbsolute(remote.url) ? 'folder' : 'server'], undefined, { signal: done.signal });
+    do
+      await sleep(LOOK_EVERY_MS[localPath(remote.url) === undefined ? 'server' : 'folder'], undefined, {
+        signal: done.signal,
+      });
     while (!(await branch.hasMoved().catch(() => false)));
     shutOut.abort(
       new ForgeError(

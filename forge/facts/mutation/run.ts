@@ -1,5 +1,4 @@
 import type { Repository } from '../../git/repository.js';
-import { removeScratchFolder } from '../../model/scratch.js';
 import type { TestCase } from '../../model/tests.js';
 import type { TestBench } from '../bench.js';
 import type { Change } from '../change.js';
@@ -44,12 +43,12 @@ export async function runMutation(
   bench.context.onEvent({ type: 'notice', text: `Trying mutants of the new code, for up to ${seconds} s.` });
   const prepared = await bench.prepare(change.head, suite.setup.settings);
   try {
-    const copy = new MutableCopy(repo, change.head, prepared);
+    const copy = new MutableCopy(prepared);
     const related = relatedTests([...new Set(mutants.map(({ file }) => file.path))], change, suite);
     const trials = new Trials({ copy, suite, related, flaky, context: bench.context });
     return { ...facts, ...leftOut, ...(await tryMutants(mutants, trials, copy, request)) };
   } finally {
-    await removeScratchFolder(prepared.checkout.root);
+    await prepared.release();
   }
 }
 

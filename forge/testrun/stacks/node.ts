@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ForgeError } from '../../model/errors.js';
+import type { FileTree } from '../../model/files.js';
 import { POLICY_PATH, type TestSettings } from '../../policy/schema.js';
 import { hasLifecycleScripts, needsOwnInstall, planPrepare } from '../dependencies/lifecycle.js';
 import { INSTALL_ENV, type InstallCommand, managerInstall } from '../dependencies/managers.js';
-import { hasDependencies, mainUnit, reuseInstall, separateUnits } from '../dependencies/reuse.js';
-import { diskTree } from '../disk.js';
+import { hasDependencies, type KnownLayouts, mainUnit, reuseInstall, separateUnits } from '../dependencies/reuse.js';
 import { failedInstall } from '../failure.js';
 import { type Project, readProject } from '../project.js';
 import { textCleaner } from '../reports/portable.js';
@@ -16,6 +16,8 @@ interface Options {
   settings: TestSettings;
   /** Project folders whose install may be reused, best first. They are never changed. */
   donors: readonly string[];
+  files: FileTree;
+  layouts?: KnownLayouts;
 }
 
 const COMMAND_NOT_FOUND = 127;
@@ -25,7 +27,7 @@ export async function installNode(checkout: Checkout, options: Options, context:
   let project: Project;
   let obstacle: string | undefined;
   try {
-    project = await readProject(diskTree(checkout.dir));
+    project = await readProject(options.files);
     obstacle = needsOwnInstall(mainUnit(project).members, project);
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
@@ -33,7 +35,7 @@ export async function installNode(checkout: Checkout, options: Options, context:
   }
   const main = await installMain(project, obstacle, checkout, options, context);
   if (main.failure !== undefined) return main;
-  const sources = { project, checkout, donors: options.donors };
+  const sources = { project, checkout, donors: options.donors, layouts: options.layouts };
   const separate = separateUnits(project).flatMap((unit) => reuseInstall(unit, sources, context) ?? []);
   return { readable: [...new Set([...main.readable, ...separate])] };
 }
@@ -42,7 +44,7 @@ async function installMain(
   project: Project,
   obstacle: string | undefined,
   checkout: Checkout,
-  { settings, donors }: Options,
+  { settings, donors, layouts }: Options,
   context: RunContext,
 ): Promise<Install> {
   const unit = mainUnit(project);
@@ -53,7 +55,7 @@ async function installMain(
   if (obstacle !== undefined && mayInstall) {
     if (donors.length > 0) context.onEvent({ type: 'notice', text: `Not reusing an install: ${obstacle}.` });
   } else {
-    const readable = reuseInstall(unit, { project, checkout, donors }, context);
+    const readable = reuseInstall(unit, { project, checkout, donors, layouts }, context);
     if (readable !== undefined) {
       const failure = await prepare(project, checkout, readable, settings, context);
       if (failure === undefined) return { readable };
