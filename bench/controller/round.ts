@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { subscribe } from 'node:diagnostics_channel';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Engine } from '../../forge/agents/engine.js';
 import { scriptedEngine } from '../../forge/agents/scripted.js';
 import { git, NO_USER_CONFIG } from '../../forge/git/exec.js';
@@ -10,6 +11,9 @@ import { KEYRING, SCRIPT, TASK } from './project.js';
 
 export const SET_UP = 'set-up';
 export const CLEAN_UP = 'clean-up';
+
+/** Less than any real model takes over a stage. The controller cleans its folders during such waits. */
+const MODEL_MS = 1000;
 
 export interface Phase {
   name: string;
@@ -76,7 +80,9 @@ export async function timeRun(dir: string, runner: CommandRunner): Promise<Phase
     open(assignment) {
       const session = scripted.open(assignment);
       const work = session.work.bind(session);
-      return Object.assign(session, { work: (feedback?: string) => watch.excused(() => work(feedback)) });
+      return Object.assign(session, {
+        work: (feedback?: string) => watch.excused(() => sleep(MODEL_MS).then(() => work(feedback))),
+      });
     },
   };
   const result = await runPipeline({

@@ -15,6 +15,9 @@ import { runTests } from '../testrun/run.js';
 import type { Checkout, RunContext, TestRun } from '../testrun/types.js';
 import { Donors } from './donors.js';
 
+/** A formatter is done sooner, and a sweep would hold it up. */
+const LONG_WAIT_MS = 150;
+
 /** One way to test a project: the base's, or the change's own. */
 export interface TestSetup {
   plan: TestPlan;
@@ -44,7 +47,11 @@ export class TestBench {
   /** `installedAt` is a checkout whose dependencies may be reused where they fit. */
   constructor(repo: Repository, context: RunContext, installedAt?: string) {
     this.#repo = repo;
-    this.context = context;
+    const { runner } = context;
+    this.context = {
+      ...context,
+      runner: { sandboxed: runner.sandboxed, run: (command) => this.meanwhile(runner.run(command)) },
+    };
     this.#folders = new Folders(repo, context.runner.sandboxed);
     this.#donors = new Donors(repo, installedAt);
   }
@@ -83,6 +90,26 @@ export class TestBench {
   async stock(commit: string, count: number): Promise<void> {
     const leases = await Promise.all(Array.from({ length: count }, () => this.#folders.lease(commit)));
     for (const { release } of leases) await release();
+    this.#folders.sweepLater();
+  }
+
+  /** Waits for a command or a model, and uses a long wait to put returned copies in order. */
+  async meanwhile<T>(waiting: Promise<T>): Promise<T> {
+    let isOver = false;
+    let sweeping: Promise<void> | undefined;
+    const sweep = async (): Promise<void> => {
+      while (!isOver && (await this.#folders.sweepReturned()));
+    };
+    const timer = setTimeout(() => {
+      sweeping = sweep();
+    }, LONG_WAIT_MS);
+    try {
+      return await waiting;
+    } finally {
+      isOver = true;
+      clearTimeout(timer);
+      await sweeping;
+    }
   }
 
   /** Runs the tests even when their result is remembered. */

@@ -17,7 +17,7 @@ export interface Lease {
   survey(only?: readonly string[]): Survey;
   /** Writes these files anew as the commit has them, so that the next survey passes them. */
   restore(paths: readonly string[]): Promise<void>;
-  /** Removes `root`. Never rejects. */
+  /** Gives `root` up. Never rejects. */
   release(): Promise<void>;
 }
 
@@ -36,12 +36,26 @@ export class Folders {
   readonly #repo: Repository;
   readonly #sandboxed: boolean;
   readonly #idle: Folder[] = [];
+  /** What puts each returned folder in order, when that is left for a time at which nobody waits for it. */
+  #returned: (() => Promise<void>)[] | undefined;
   #first: string | undefined;
 
   /** Without a sandbox, a command can reach a folder while it is idle, and each checkout gets a `.git` of its own. */
   constructor(repo: Repository, sandboxed: boolean) {
     this.#repo = repo;
     this.#sandboxed = sandboxed;
+  }
+
+  /** From now on a returned folder waits for `sweepReturned`. Only a sandbox keeps commands away from it until then. */
+  sweepLater(): void {
+    if (this.#sandboxed) this.#returned ??= [];
+  }
+
+  /** Puts one returned folder in order. False when there is none. */
+  async sweepReturned(): Promise<boolean> {
+    const putAway = this.#returned?.shift();
+    await putAway?.();
+    return putAway !== undefined;
   }
 
   async lease(commit: string): Promise<Lease> {
@@ -54,6 +68,7 @@ export class Folders {
       files.paths.some((path) => path.includes('\uFFFD'));
     const root = mkdtempSync(join(this.#repo.scratch, 'checkout-'));
     const dir = join(root, 'project');
+    if (this.#idle.length === 0) await this.sweepReturned();
     const used = apart ? undefined : await this.#takeIdle(dir);
     const folder = used ?? this.#create(dir);
     const index = join(folder.home, 'index');
@@ -63,13 +78,19 @@ export class Folders {
     if (!this.#sandboxed) await addGitFolder(this.#repo, commit, dir, index);
 
     let released: Promise<void> | undefined;
-    const release = async (): Promise<void> => {
+    const clean = async (): Promise<void> => {
       if (apart) await removeScratchFolder(folder.home);
       else if (await this.#sweep(folder, dir, foreign)) {
         renameSync(dir, join(folder.home, 'files'));
         this.#idle.push(folder);
       }
     };
+    const putAway = (): Promise<void> =>
+      clean()
+        .catch(() => {})
+        .then(() => removeScratchFolder(root));
+    const release = async (): Promise<void> =>
+      this.#returned === undefined ? putAway() : void this.#returned.push(putAway);
     return {
       root,
       dir,
@@ -78,10 +99,7 @@ export class Folders {
         await writePaths(this.#repo, dir, paths, { to: files });
         await folder.stamps.excuse(dir, paths);
       },
-      release: () =>
-        (released ??= release()
-          .catch(() => {})
-          .then(() => removeScratchFolder(root))),
+      release: () => (released ??= release()),
     };
   }
 

@@ -76,7 +76,7 @@ async function supervise(
   const { repairs } = context.policy.pipeline;
   let feedback: string | undefined;
   for (let attempt = 0; ; attempt += 1) {
-    const submission = await session.work(feedback).catch(outOfTime);
+    const submission = await context.bench.meanwhile(session.work(feedback)).catch(outOfTime);
     const { allowed, refusals } = await sortByScope(context, role, await desk.changes());
     const written = await makeDraft(context, allowed);
     const objections = [

@@ -4,8 +4,8 @@ import { runFile } from '../model/run-folder.js';
 import type { StageContext } from './context.js';
 import { orientation } from './orientation.js';
 
-/** A role's own folder, and one in which its work is formatted and tested. */
-const FOLDERS = 2;
+/** A role's own folder, one in which its work is formatted, and one in which it is tested. */
+const FOLDERS = 3;
 
 /** Does once for a run the work whose cost grows with the repository, so that no stage has to. */
 export async function warmUp(cold: StageContext, subject?: string): Promise<StageContext> {

@@ -17,9 +17,11 @@ export class MutableCopy {
   /** The files and folders that it had before any test ran, apart from installed packages. */
   readonly original: ReadonlySet<string>;
   readonly #dir: string;
+  #isUntouched: boolean;
 
   constructor(prepared: Prepared) {
     this.prepared = prepared;
+    this.#isUntouched = !prepared.ranCommands;
     this.#dir = realPath(prepared.checkout.dir) ?? prepared.checkout.dir;
     const original = new Set<string>();
     this.#walk((path) => original.add(path).has(path));
@@ -32,7 +34,8 @@ export class MutableCopy {
       throw new ForgeError('The tests moved or replaced the folder that they ran in.', 'Keep them from doing so.');
     }
     // Bytecode, build output and whatever a test left would carry one mutant's effects into the next one's run.
-    const { altered, strays } = this.prepared.survey();
+    const { altered, strays } = this.#isUntouched ? { altered: [], strays: [] } : this.prepared.survey();
+    this.#isUntouched = false;
     const unwanted: string[] = [];
     const visit = (path: string): boolean => {
       if (!this.original.has(path)) unwanted.push(join(this.#dir, path));
