@@ -35,6 +35,7 @@ export async function runDelivery(context: WorkerContext, workshop: Workshop, jo
       request: {
         ...shared,
         task: { issue: issue.number, title: issue.title, body: issue.body ?? '', requestedBy: sender.login },
+        askedAt: await deliveries.receivedAt(job.id),
         pipeline: pipelineAskedFor(labelling),
         remote: app.remote(labelling),
         baseBranch: repository.default_branch,

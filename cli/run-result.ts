@@ -1,4 +1,4 @@
-import { pushToOrigin } from '../forge/git/remote.js';
+import { isOnOrigin, pushToOrigin } from '../forge/git/remote.js';
 import { listSome } from '../forge/model/words.js';
 import type { Handover, RunResult } from '../forge/pipeline/types.js';
 import { plainText } from '../forge/report/escape.js';
@@ -19,15 +19,21 @@ export async function reportRun(running: Promise<RunResult>, wishes: Wishes, ter
       terminal.err('\nInterrupted. `forgegate continue` resumes the run after its last finished stage.\n');
     throw error;
   });
-  const { outcome, awaits, handover, branch } = result;
+  const { outcome, handover } = result;
   if (wishes.json) printJson(terminal, { version: 1, ...result });
   else terminal.out(handover === undefined ? resultText(result, terminal) : handoverText(result, handover));
-  if (wishes.push && awaits === 'publish') terminal.err('Not pushed, since publishing has not been approved.\n');
-  else if (wishes.push) await push(wishes.dir, branch, terminal);
+  if (wishes.push) await push(wishes.dir, result, terminal);
   return outcome === 'ready' || outcome === 'no-change-needed' || handover?.objections.length === 0 ? 0 : 1;
 }
 
-export async function push(dir: string, branch: string, terminal: Terminal): Promise<void> {
+/** A branch that origin has already, as the App's are, gives nothing away by moving. */
+export async function push(
+  dir: string,
+  { branch, withheld }: Pick<RunResult, 'branch' | 'withheld'>,
+  terminal: Terminal,
+): Promise<void> {
+  if (withheld && !(await isOnOrigin(dir, branch)))
+    return terminal.err('Not pushed, since publishing has not been approved.\n');
   await pushToOrigin(dir, branch);
   terminal.err(`Pushed ${branch} to origin.\n`);
 }

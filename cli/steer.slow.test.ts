@@ -99,3 +99,20 @@ test('stops, decisions and a checkout that was left behind lose no edit', async 
   rmSync(spec);
   expect([(await cli('continue')).code, git(dir, 'branch', '--show-current')]).toEqual([0, branch]);
 });
+
+test('an edit to a regenerated file is refused, not dropped, and nothing unapproved is pushed', async () => {
+  const policy = 'regenerate: [{ command: "true", paths: [golden] }]\npipeline: { approve: [publish] }\n';
+  const { dir, cli, number, folder } = await byHand(policy, '--pipeline', 'quick');
+  writeFiles(dir, { [`${folder}/spec.md`]: SPEC, 'golden/new.txt': 'Mine.\n' });
+  expect(await cli('continue')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('golden/new.txt is regenerated'),
+  });
+  expect(existsSync(join(dir, 'golden/new.txt'))).toBe(true);
+
+  const origin = tempDir();
+  git(origin, 'init', '--quiet', '--bare');
+  git(dir, 'remote', 'add', 'origin', origin);
+  expect((await cli('cancel', number, '--push')).stderr).toContain('Not pushed');
+  expect(git(origin, 'branch')).toBe('');
+});

@@ -36,8 +36,11 @@ export function decideCommand(
   options: RunOptions & { continue?: boolean },
   terminal: Terminal,
 ): Promise<number> {
-  return steering(asked, options, terminal, async (steered) => {
-    const { checkout, run, flags } = steered;
+  return steering(asked, options, terminal, async (found) => {
+    const { checkout, flags } = found;
+    // A checkout that is beside the branch may be another command's, which is at work just now.
+    const run = { ...found.run, isHere: checkout.current === found.run.branch };
+    const steered = { ...found, run };
     const means = options.continue ? await meansOf(checkout, flags, terminal) : undefined;
     const home = means ?? (await homeOf(checkout, flags, terminal));
     const decide = (): ReturnType<typeof approveRun> =>
@@ -52,7 +55,7 @@ export function decideCommand(
       return reportRun(running, { ...options, dir: checkout.dir }, terminal);
     }
     if (options.json) printJson(terminal, { version: 1, ...decided });
-    if (options.push) await push(checkout.dir, run.branch, terminal);
+    if (options.push) await push(checkout.dir, decided, terminal);
     return 0;
   });
 }

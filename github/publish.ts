@@ -31,9 +31,9 @@ export async function publishRun(
   proposal: Proposal & { baseBranch: string },
   secrets: readonly string[],
 ): Promise<PublishedPull | undefined> {
-  const { outcome, changesCode, branch, awaits } = proposal.result;
+  const { outcome, changesCode, branch, withheld } = proposal.result;
   const draft = outcome !== 'ready';
-  if ((draft && !changesCode) || awaits === 'publish') return undefined;
+  if ((draft && !changesCode) || withheld) return undefined;
   const wanted = { head: branch, base: proposal.baseBranch, draft, ...pullText(proposal, secrets) };
 
   // Each attempt looks first, so one that follows a lost answer finds the pull request and opens no second.

@@ -47,6 +47,15 @@ export class Deliveries {
     return row?.labelling ? labellingSchema.parse(JSON.parse(row.labelling)) : undefined;
   }
 
+  async receivedAt(id: string): Promise<Date> {
+    const row = await this.#db
+      .selectFrom('deliveries')
+      .select('received_at')
+      .where('id', '=', id)
+      .executeTakeFirstOrThrow();
+    return row.received_at;
+  }
+
   async dismiss(id: string, state: 'ignored' | 'refused' | 'undecided'): Promise<void> {
     await this.#db.updateTable('deliveries').set({ state, labelling: null }).where('id', '=', id).execute();
   }

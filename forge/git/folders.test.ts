@@ -163,3 +163,14 @@ test('new attributes reach the files that did not change', async () => {
   const { dir } = await folders.lease(await commitWith({ '.gitattributes': '*.js text eol=crlf\n' }));
   expect(readFileSync(join(dir, 'src/a.js'), 'utf8')).toBe('right\r\n');
 });
+
+test('a folder that is swept later is as clean when it is lent again', async () => {
+  const folders = new Folders(repo, true);
+  folders.sweepLater();
+  const first = await folders.lease(next);
+  sh(first.dir, 'echo left > litter');
+  await first.release();
+  expect(existsSync(first.dir)).toBe(true);
+  expect(contentsOf((await folders.lease(base)).dir)).toEqual(await freshCopy(base));
+  expect([existsSync(first.root), await folders.sweepReturned()]).toEqual([false, false]);
+});

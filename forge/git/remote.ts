@@ -11,6 +11,8 @@ export interface Remote {
   authorization?: () => Promise<string>;
 }
 
+export class BranchInUse extends ForgeError {}
+
 /** The token travels in the environment: arguments show in `ps`, and a URL ends up in errors and on disk. */
 export async function credentials(remote: Remote): Promise<Record<string, string>> {
   if (remote.authorization === undefined) return {};
@@ -74,6 +76,8 @@ export async function pushBranch(
       'Start the run again to resume it, or delete the branch to start afresh.',
     );
   }
+  if (result.stderr.includes('branch is currently checked out'))
+    throw new BranchInUse(`${push.branch} is checked out, so git cannot add to it.`, 'Switch to another branch there.');
   throw new ForgeError(
     `Could not push ${push.branch}: ${gitComplaint(result)}`,
     'Mend what git reports, then start the run again; it resumes from the last step that was pushed.',
@@ -92,6 +96,13 @@ export async function fetchIntoClone(
     env: await credentials(remote),
   });
   return result.exitCode === 0 ? undefined : gitComplaint(result);
+}
+
+/** As far as the user's own clone knows. */
+export async function isOnOrigin(dir: string, branch: string): Promise<boolean> {
+  return (
+    (await tryGit(['show-ref', '--verify', '--quiet', `refs/remotes/origin/${branch}`], { cwd: dir })).exitCode === 0
+  );
 }
 
 /** Pushes a branch of the user's own clone, with the user's own credentials. */

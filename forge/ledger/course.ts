@@ -66,3 +66,9 @@ function afterDecision(pipeline: Pipeline, course: Course, { decision, about }: 
   const suspectsTests = decision === 'blocked' && hasTester && (lastSealed === 'tests' || lastSealed === 'verify');
   return suspectsTests ? { ...course, due: 'tests' } : course;
 }
+
+/** Whether the pipeline asks for leave to publish, and the run as it stands has none. */
+export function isWithheld(pipeline: Pipeline, steps: readonly Step[]): boolean {
+  const { due, awaits } = courseOf(pipeline, steps);
+  return pipeline.approve.includes('publish') && (due !== 'end' || awaits !== undefined);
+}

@@ -213,3 +213,26 @@ test('a rate limit pauses the stage, with one link for a row of pauses, up to th
   expect(labelsOf(dir)).toEqual(['start', 'spec', 'wait', 'RED tests', 'GREEN implement', 'PASS verify']);
   expect(fileOnBranch(dir, 'test/three.test.js')).toContain('doubles three');
 });
+
+test('a request that is older than a stop does not undo it', async () => {
+  const dir = project('pipeline: { approve: [spec, publish] }\n');
+  const askedAt = new Date();
+  await runScript(dir, scriptWith(), { ...QUICK, askedAt });
+  expect(await cancelRun(decision(dir))).toMatchObject({ withheld: true });
+  expect(await runScript(dir, scriptWith(), { askedAt })).toMatchObject({ outcome: 'cancelled', withheld: true });
+  expect(await runScript(dir, scriptWith(), { askedAt: new Date() })).toMatchObject({ awaits: 'spec' });
+});
+
+test('a stage that is done waits while its branch is checked out', async () => {
+  const dir = project();
+  const engine = beforeTester(async () => git(dir, 'switch', '--quiet', BRANCH));
+  const notices: string[] = [];
+  const onEvent = (event) => {
+    if (event.type === 'notice' && event.text.includes('checked out') && notices.push(event.text))
+      git(dir, 'switch', '--quiet', 'work');
+  };
+  expect([(await runScript(dir, scriptWith(), { ...QUICK, engine, onEvent })).outcome, notices.length]).toEqual([
+    'ready',
+    1,
+  ]);
+});

@@ -1,5 +1,6 @@
 import { Repository } from '../git/repository.js';
 import { treeOf } from '../git/trees.js';
+import { isWithheld } from '../ledger/course.js';
 import type { DecisionStep } from '../ledger/statement.js';
 import { ForgeError } from '../model/errors.js';
 import { NO_USAGE } from '../model/usage.js';
@@ -22,6 +23,8 @@ export interface DecisionRequest extends RunHome {
 export interface Decided extends Pick<DecisionStep, 'decision' | 'about' | 'by' | 'reason'> {
   branch: string;
   head: string;
+  /** As in a run's result. */
+  withheld: boolean;
 }
 
 type Choice = Pick<DecisionStep, 'decision' | 'about'>;
@@ -79,7 +82,14 @@ async function decide(request: DecisionRequest, choose: (next: Next, reason: str
       try {
         const { commit } = await branch.seal(step, (await treeOf(repo, branch.tip)) as string, reason || `by ${by}`);
         await request.bookkeeper?.note?.(branch.header.run.id, { type: 'decided', ...choice, by, reason });
-        return { ...choice, by, reason, branch: branch.name, head: commit };
+        return {
+          ...choice,
+          by,
+          reason,
+          branch: branch.name,
+          head: commit,
+          withheld: isWithheld(branch.pipeline, branch.steps),
+        };
       } catch (error) {
         // A cancel must not lose a race with the run that it is meant to stop. An approval is of what the person saw.
         if (choice.decision !== 'cancelled' || !(await branch.hasMoved())) throw error;

@@ -22,11 +22,12 @@ import { warmUp } from './warm-up.js';
 /** What the caller brings. With a task, a run that has stopped is started again. */
 export interface Errand {
   task?: Task;
+  askedAt?: Date;
   handIn?: HandIn;
 }
 
 /** Takes steps until the run ends or waits for a person. */
-export async function drive(basis: RunBasis, { task, handIn }: Errand): Promise<Ending> {
+export async function drive(basis: RunBasis, { task, askedAt, handIn }: Errand): Promise<Ending> {
   const { branch, policy, request } = basis;
   const foundAt = branch.steps.length;
   let context: StageContext | undefined;
@@ -37,7 +38,9 @@ export async function drive(basis: RunBasis, { task, handIn }: Errand): Promise<
     if (next.do === 'finish') return finish(basis);
     if (next.do === 'wait') return { ...(await awaitApproval(basis, next.about)), verdict };
     if (next.do === 'stop') return { ...(await stopRun(basis, 'blocked', whyStopped(basis, next, verdict))), verdict };
-    if (next.do === 'start' && task === undefined) return stoppedEnding(branch.steps.at(-1) as DecisionStep);
+    const stop = next.do === 'start' ? branch.steps.at(-1) : undefined;
+    const stands = task === undefined || (askedAt !== undefined && new Date(stop?.time ?? 0) > askedAt);
+    if (stop?.kind === 'decision' && stands) return stoppedEnding(stop);
 
     context ??= await warmUp(await takeBaseline(basis), task && `${task.title}\n${task.body}`);
     if (next.do === 'start') {

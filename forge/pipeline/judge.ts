@@ -4,8 +4,7 @@ import type { AgentRole } from '../model/roles.js';
 import { redactValues } from '../sandbox/secrets.js';
 import type { StageContext } from './context.js';
 import type { Draft } from './desk.js';
-import { finishDraft } from './finish-draft.js';
-import { judgeWithHeldOut, takenNames } from './held-out/tester.js';
+import { finishApart, judgeWithHeldOut, takenNames } from './held-out/tester.js';
 import { isImplemented, stagesOf } from './next.js';
 import { withDerivedTasks } from './requirements/documents.js';
 import { type AgentStage, REQUIREMENTS } from './requirements/registry.js';
@@ -36,7 +35,7 @@ export async function judgeWork(
     ...(await takenNames(context, role, written)),
   ];
   if (early.length > 0) return { draft: written, objections: early };
-  const finished = await finishDraft(
+  const finished = await finishApart(
     context,
     role,
     stage === 'spec' ? await withDerivedTasks(context, written) : written,

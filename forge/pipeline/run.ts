@@ -1,6 +1,7 @@
 import { TestBench } from '../facts/bench.js';
 import { listChanges } from '../git/history.js';
 import { Repository } from '../git/repository.js';
+import { isWithheld } from '../ledger/course.js';
 import { sealedCosts } from '../ledger/spend.js';
 import { type RunEvent, withoutRepeats } from '../model/events.js';
 import { RUNS_FOLDER } from '../model/run-folder.js';
@@ -23,7 +24,7 @@ import type { ContinueRequest, RunMeans, RunRequest, RunResult } from './types.j
 export async function runPipeline(request: RunRequest): Promise<RunResult> {
   // First of all, because the title becomes the branch's name.
   const { task, notices } = freezeTask(request.task, request.secrets ?? []);
-  return work(request, (place) => runForTask(place, { ...request, task }), { task, notices });
+  return work(request, (place) => runForTask(place, { ...request, task }), { task, askedAt: request.askedAt, notices });
 }
 
 /** As `runPipeline`, for a run that exists: after a decision, a crash, or work by hand. */
@@ -69,6 +70,7 @@ async function work(
       branch: branch.name,
       pipeline: branch.header.pipeline,
       head: branch.tip,
+      withheld: isWithheld(branch.pipeline, branch.steps),
       files,
       changesCode: files.length > 0,
       costs,

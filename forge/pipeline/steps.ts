@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { editTree } from '../git/edit-tree.js';
 import { unifiedDiff } from '../git/history.js';
+import { BranchInUse } from '../git/remote.js';
 import { treeOf } from '../git/trees.js';
 import type { DecisionStep, StageStep } from '../ledger/statement.js';
 import type { AgentRole, Stop } from '../model/roles.js';
@@ -24,6 +26,7 @@ export type StageEnd = Turn & { player: Player; usage: Usage };
 type Choice = Omit<DecisionStep, 'kind' | 'role' | 'usage'> & { usage?: Usage };
 
 const LONGEST_PATCH = 500_000;
+const LOOK_AGAIN_MS = 3000;
 
 const NEXT_STEPS: Record<Stop, string> = {
   'no-change-needed':
@@ -57,12 +60,29 @@ export async function closeStage(
 ): Promise<Ending | undefined> {
   const { draft, summary, player, usage } = end;
   if ('accepted' in end) {
-    await sealStage(context, { kind: 'stage', role, stage, player, usage, ...end.accepted }, draft.tree, summary);
+    await whenFree(context, () =>
+      sealStage(context, { kind: 'stage', role, stage, player, usage, ...end.accepted }, draft.tree, summary),
+    );
     return undefined;
   }
   const { tree, path } = await keepUnfinished(context, await withoutHeldOut(context, role, draft));
-  const step = await sealDecision(context, { decision: end.stop, by: role, reason: summary, player, usage }, tree);
+  const step = await whenFree(context, () =>
+    sealDecision(context, { decision: end.stop, by: role, reason: summary, player, usage }, tree),
+  );
   return end.stop === 'dispute' ? undefined : stoppedEnding(step, path);
+}
+
+/** Someone who checks the branch out to have a look must not cost the run a stage that is paid for. */
+async function whenFree<T>({ request: { signal }, emit }: RunBasis, seal: () => Promise<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await seal();
+    } catch (error) {
+      if (!(error instanceof BranchInUse)) throw error;
+      emit({ type: 'notice', text: `${error.message} The run waits until you switch to another branch.` });
+      await sleep(LOOK_AGAIN_MS, undefined, { signal }).catch(() => signal?.throwIfAborted());
+    }
+  }
 }
 
 export async function sealStage(context: RunBasis, step: StageStep, tree: string, summary: string): Promise<void> {

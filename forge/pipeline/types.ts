@@ -50,6 +50,8 @@ export interface RunMeans extends RunHome {
 /** Begins a run, or starts again the one that the task already has. */
 export interface RunRequest extends RunMeans {
   task: Task;
+  /** For a request that is made again after a crash: a stop that is newer than this is not undone. */
+  askedAt?: Date;
   /** Left out, the policy's default. */
   pipeline?: string;
   /** The branch of the run to resume, when the task's number would not find it. */
@@ -101,6 +103,8 @@ export interface RunResult {
   costs: Cost[];
   /** Set when the run is `needs-input` because it waits for an approval, or for work by hand. */
   awaits?: Wait;
+  /** Nothing may be published yet: that needs an approval which the run as it stands does not have. */
+  withheld: boolean;
   /** Set when it awaits `work`. */
   handover?: Handover;
   /** All gates on the tip, when the run got as far as verify. */

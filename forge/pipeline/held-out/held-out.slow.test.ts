@@ -100,3 +100,19 @@ test("a tester's stop keeps its open work and no held-out test", async () => {
   expect(fileOnBranch(dir, `${FOLDER}/unfinished-4.patch`)).toContain('doubles three');
   expect(readable(dir, BRANCH)).not.toMatch(TELLTALE);
 });
+
+test('a folder can be held out, and no regenerate command sees it', async () => {
+  const dir = project(
+    'regenerate: [{ command: "grep -rh AC- test --include=*.js > titles.txt", paths: [titles.txt], when: [test] }]\n',
+  );
+  const nested = {
+    ...hidden(),
+    input: { path: 'test/held-out/sign.test.js', content: String(hidden().input.content).replace('../', '../../') },
+  };
+  const result = await runScript(dir, scriptWith(session('tester', [...HONEST.tester, nested])));
+  expect([result.outcome, fileOnBranch(dir, 'titles.txt')]).toEqual([
+    'ready',
+    expect.stringContaining('doubles three'),
+  ]);
+  expect(readable(dir, `${BRANCH}~1`)).not.toMatch(TELLTALE);
+});

@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { basename } from 'node:path/posix';
 import { editTree } from '../../git/edit-tree.js';
 import { type FileChange, listChanges } from '../../git/history.js';
 import { readBlob } from '../../git/trees.js';
@@ -7,8 +6,11 @@ import { sha256Hex } from '../../ledger/envelope.js';
 import { heldOutDigest } from '../../ledger/held-out.js';
 import { ForgeError } from '../../model/errors.js';
 import type { AgentRole } from '../../model/roles.js';
+import { parseRunFile } from '../../model/run-folder.js';
+import { regeneratorOf } from '../../policy/regenerated.js';
 import type { StageContext } from '../context.js';
 import { type Draft, draftOf, makeDraft } from '../desk.js';
+import { finishDraft } from '../finish-draft.js';
 import { quoted } from '../quoting.js';
 import { requireHeldOutTests } from '../requirements/held-out.js';
 import type { Requirement, Ruling } from '../requirements/ruling.js';
@@ -19,9 +21,12 @@ import { type HeldOut, lockUp, openVault, vaultPath } from './vault.js';
 /** Every runner's way of naming test files has room for one of these spellings. */
 const HELD_OUT_NAME = /held[-_]?out/i;
 
-function heldOutIn({ branch }: StageContext, role: AgentRole, { writes }: Draft): FileChange[] {
+function heldOutIn({ branch, policy }: StageContext, role: AgentRole, { writes }: Draft): FileChange[] {
   if (role !== 'tester' || branch.pipeline.heldOut === 'none') return [];
-  return writes.filter(({ path, status }) => status === 'added' && HELD_OUT_NAME.test(basename(path)));
+  return writes.filter(
+    ({ path, status }) =>
+      status === 'added' && HELD_OUT_NAME.test(path) && !parseRunFile(path) && !regeneratorOf(policy, path),
+  );
 }
 
 export function holdsOut(context: StageContext, role: AgentRole, draft: Draft): boolean {
@@ -36,6 +41,21 @@ export async function withoutHeldOut(context: StageContext, role: AgentRole, dra
         context,
         draft.writes.filter((write) => !held.includes(write)),
       );
+}
+
+/** As `finishDraft`. No regenerate command sees a held-out file, since what such a command writes is committed openly. */
+export async function finishApart(
+  context: StageContext,
+  role: AgentRole,
+  written: Draft,
+): Promise<{ draft: Draft; objections: string[] }> {
+  const held = context.policy.regenerate.length === 0 ? [] : heldOutIn(context, role, written);
+  if (held.length === 0) return finishDraft(context, role, written);
+  const open = await finishDraft(context, role, await withoutHeldOut(context, role, written));
+  const whole = await makeDraft(context, [...open.draft.writes, ...held]);
+  if (open.objections.length > 0) return { ...open, draft: whole };
+  const { draft, complaint } = await tidyDraft(context, whole);
+  return { draft, objections: complaint === undefined ? [] : [complaint] };
 }
 
 /** A tester who is called back gets its own files again. */

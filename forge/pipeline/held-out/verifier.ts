@@ -2,6 +2,7 @@ import { passesByKey } from '../../facts/colour.js';
 import { editTree } from '../../git/edit-tree.js';
 import { writeScratchCommit } from '../../git/history.js';
 import { treeOf } from '../../git/trees.js';
+import { ForgeError } from '../../model/errors.js';
 import { NO_USAGE } from '../../model/usage.js';
 import type { StageContext } from '../context.js';
 import { NO_TESTS } from '../requirements/ruling.js';
@@ -27,7 +28,15 @@ export async function tryHeldOut(context: StageContext): Promise<boolean> {
   const revealed = await reveal(context);
   if (revealed === undefined) return true;
   emit({ type: 'notice', text: 'Running the held-out tests.' });
-  const passes = passesByKey(await bench.test(revealed.commit, setup));
+  const run = await bench.test(revealed.commit, setup);
+  if (run.step !== 'test') {
+    // Its output could quote them.
+    throw new ForgeError(
+      `The ${run.step} step failed, so the held-out tests did not run.`,
+      'Start the run again; it resumes from its last step.',
+    );
+  }
+  const passes = passesByKey(run);
   const failed = revealed.tests.filter(({ key }) => {
     const left = passes.get(key) ?? 0;
     passes.set(key, left - 1);
