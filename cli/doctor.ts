@@ -58,7 +58,7 @@ export async function doctorCommand(options: DoctorOptions, terminal: Terminal):
     await project?.repo.close();
   }
 
-  const failures = lines.filter(({ status }) => status === 'fail').length;
+  const failures = new Set(lines.flatMap((line) => (line.status === 'fail' ? [`${line.check} ${line.fix}`] : []))).size;
   if (options.json) printJson(terminal, { version: 1, ok: failures === 0, checks: lines });
   else terminal.out(failures === 0 ? '\nReady for a run.\n' : `\n${plural(failures, 'thing')} to mend before a run.\n`);
   return failures === 0 ? 0 : 1;

@@ -54,7 +54,15 @@ test('a person plays every role, and work that is turned down is neither sealed 
   });
   expect([existsSync(join(dir, 'test/held-out.test.js')), git(dir, 'status', '--porcelain')]).toEqual([false, '']);
 
-  writeFiles(dir, { 'src/double.js': FIXED_SOURCE });
+  writeFiles(dir, { 'src/double.js': FIXED_SOURCE, '.env': 'TOKEN=mine\n' });
+  expect(await cli('continue')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('.env looks like a private'),
+  });
+  rmSync(join(dir, '.env'));
+  git(dir, 'switch', '--quiet', 'main');
+  expect(await cli('continue')).toMatchObject({ code: 2, stderr: expect.stringContaining('Nothing was handed in') });
+  git(dir, 'switch', '--quiet', branch);
   expect((await cli('continue', '--brief')).stdout).toContain('# Role: implementer');
   const { code, stdout } = await cli('continue', '--json');
   expect([code, git(dir, 'branch', '--show-current'), git(dir, 'status', '--porcelain')]).toEqual([0, branch, '']);

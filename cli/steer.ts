@@ -5,6 +5,7 @@ import { snapshotWorkTree } from '../forge/git/snapshot.js';
 import { readBlob, SUBMODULE_MODE } from '../forge/git/trees.js';
 import { ForgeError } from '../forge/model/errors.js';
 import type { RunEvent } from '../forge/model/events.js';
+import { listSome } from '../forge/model/words.js';
 import { approveRun, cancelRun, retryRun, reviseRun } from '../forge/pipeline/decisions.js';
 import { continueRun } from '../forge/pipeline/run.js';
 import type { HandIn } from '../forge/pipeline/types.js';
@@ -72,6 +73,17 @@ export function continueCommand(
     const means = await meansOf(checkout, flags, terminal);
     const isByHand = run.isHere && !options.brief && (means.engine.manual?.length ?? 0) > 0;
     const work = isByHand ? await readWork(steered, options) : undefined;
+    if (work !== undefined)
+      terminal.err(
+        `Handing in: ${
+          terminalLine(
+            listSome(
+              work.handIn.files.map(({ path }) => path),
+              20,
+            ),
+          ) || 'no change'
+        }\n`,
+      );
     // Work that is handed in is always the first thing to be sealed.
     let isSealed: boolean | undefined;
     const onEvent = (event: RunEvent): void => {
@@ -83,7 +95,13 @@ export function continueCommand(
       steered,
       () => continueRun({ ...means, onEvent, branch: run.branch, handIn: work?.handIn }).finally(means.stopProgress),
       () => (isSealed ? work?.tree : undefined),
-    );
+    ).then((result) => {
+      if (result.handover === undefined || run.isHere || options.brief || isSealed !== undefined) return result;
+      throw new ForgeError(
+        `Nothing was handed in, since ${run.branch} is not checked out.`,
+        `Give \`git switch ${run.branch}\`, which takes your edits along, and then \`forgegate continue\`.`,
+      );
+    });
     return reportRun(running, { ...options, dir: checkout.dir }, terminal);
   });
 }

@@ -17,13 +17,15 @@ export async function verifyCommand(
   const wanted = run?.replace(/\/+$/, '').split('/').at(-1);
   const repo = await Repository.open(terminal.cwd);
   let audits: RunAudit[];
+  let baseName: string;
   try {
     const head = await requireHead(repo);
-    const base = (await findBase(repo, options.base)).commit;
+    const { name, commit: base } = await findBase(repo, options.base);
+    baseName = name;
     audits = await auditRuns(
       repo,
       { base, head },
-      (name) => wanted === undefined || wanted === name || wanted === runNumber(name),
+      (each) => wanted === undefined || wanted === each || wanted === runNumber(each),
     );
   } finally {
     await repo.close();
@@ -36,18 +38,18 @@ export async function verifyCommand(
   }
   const verified = audits.every(({ trust }) => trust === 'verified');
   if (options.json) printJson(terminal, { version: 1, verdict: verified ? 'pass' : 'fail', runs: audits });
-  else terminal.out(audits.map((audit) => auditText(audit, terminal.paint)).join('\n'));
+  else terminal.out(audits.map((audit) => auditText(audit, terminalLine(baseName), terminal.paint)).join('\n'));
   return verified ? 0 : 1;
 }
 
-function auditText({ run, trust, merged, links, problem, files }: RunAudit, paint: Paint): string {
+function auditText({ run, trust, merged, links, problem, files }: RunAudit, base: string, paint: Paint): string {
   const lines = [
     `${paint(trust === 'verified' ? 'green' : 'red', trust)} ${terminalLine(run)}: ${plural(links, 'link')}`,
     problem && `  ${terminalLine(problem.message)}`,
     problem &&
       `  Fix: ${merged ? `Look for the change with \`git log -- ${terminalLine(problem.path ?? '')}\`, and at the keys in ${POLICY_PATH}.` : terminalLine(problem.fix)}`,
-    trust === 'self-attested' && `  Its key is not in ${POLICY_PATH} on the base branch, so its links are no evidence.`,
-    !merged && '  Not merged. `forgegate check` also holds its commits against their links.',
+    trust === 'self-attested' && `  Its key is not in ${POLICY_PATH} on ${base}, so its links are no evidence.`,
+    !merged && `  Not merged into ${base}. \`forgegate check\` also holds its commits against their links.`,
     ...files.map(
       ({ path, state }) =>
         `  ${paint(state === 'unchanged' ? 'dim' : 'yellow', state.padEnd(9))} ${terminalLine(path)}`,

@@ -73,7 +73,7 @@ function diagnose(
     return ['refused the key', `Set ${keyVariable} to a valid key that may use this model.`];
   }
   if (status === 404) return ['was not found', `Check the model's name, and ${urlVariable} if you set it.`];
-  if (isRateLimit) return ['was rate-limited', "Run again later, or raise the account's rate limit."];
+  if (isRateLimit) return ['was rate-limited', "Wait, or raise the account's rate limit."];
   if (status === 402 || status === 429 || /credit balance|billing/i.test(said)) {
     return ['is out of credit or quota', "Check the account's billing, then run again."];
   }

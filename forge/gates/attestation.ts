@@ -1,6 +1,7 @@
 import type { Change } from '../facts/change.js';
 import type { LedgerFacts, RunFacts } from '../facts/runs.js';
 import { unfinished } from '../ledger/chain.js';
+import { isFollowUpUnproven } from '../ledger/course.js';
 import { fingerprint, sameKey } from '../ledger/keys.js';
 import type { Problem } from '../model/problem.js';
 import { LEDGER_FILE, runFile } from '../model/run-folder.js';
@@ -28,9 +29,16 @@ export function attestation(facts: GitFacts): Judgement {
       3,
     ),
     problems,
-    notChecked: squashed.map(
-      ({ name }) => `Whether run ${name} holds the content that its links signed: its commits were squashed.`,
-    ),
+    notChecked: [
+      ...squashed.map(
+        ({ name }) => `Whether run ${name} holds the content that its links signed: its commits were squashed.`,
+      ),
+      ...runs
+        .filter(
+          ({ chain }) => chain.next === 'end' && isFollowUpUnproven(chain.links.map(({ predicate }) => predicate)),
+        )
+        .map(({ name }) => `Whether the last follow-up to run ${name} was met: it led to no red test.`),
+    ],
   };
 }
 

@@ -72,3 +72,9 @@ export function isWithheld(pipeline: Pipeline, steps: readonly Step[]): boolean 
   const { due, awaits } = courseOf(pipeline, steps);
   return pipeline.approve.includes('publish') && (due !== 'end' || awaits !== undefined);
 }
+
+/** Whether the last follow-up led to no red test. Then nothing that was run shows that it was met. */
+export function isFollowUpUnproven(steps: readonly Step[]): boolean {
+  const at = steps.findLastIndex((step) => step.kind === 'decision' && step.decision === 'revise');
+  return at >= 0 && !steps.slice(at).some((step) => step.kind === 'stage' && step.result === 'red');
+}

@@ -121,9 +121,11 @@ test('a follow-up adds stages and a new verify, and only its new criterion must 
 
   await reviseRun(decision(dir, 'Add a comment.'));
   const comment = session('implementer', [write('src/double.js', `// Twice a number.\n${source}`)]);
-  expect((await continueScript(dir, scriptWith(session('spec', []), session('tester', []), comment))).outcome).toBe(
-    'ready',
-  );
+  expect(await continueScript(dir, scriptWith(session('spec', []), session('tester', []), comment))).toMatchObject({
+    outcome: 'ready',
+    reason: expect.stringContaining('led to no red test'),
+  });
+  expect(second.reason).not.toContain('no red test');
   expect(labelsOf(dir).slice(5)).toEqual([
     ...['revise', 'spec', 'RED tests', 'GREEN implement', 'PASS verify'],
     ...['revise', 'spec', 'GREEN tests', 'GREEN implement', 'PASS verify'],

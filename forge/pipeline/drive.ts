@@ -1,4 +1,5 @@
 import type { Engine } from '../agents/engine.js';
+import { isFollowUpUnproven } from '../ledger/course.js';
 import type { DecisionStep } from '../ledger/statement.js';
 import { AGENT_ROLES, type Approval, type Stage } from '../model/roles.js';
 import { runFile } from '../model/run-folder.js';
@@ -113,8 +114,12 @@ function whyStopped({ branch }: RunBasis, { why }: Next & { do: 'stop' }, verdic
 /** The verifier's own commit is part of what gets merged, so the verdict that people read is taken after it. */
 async function finish(basis: RunBasis): Promise<Ending> {
   const verdict = await checkTip(basis);
-  if (verdict.verdict === 'pass')
-    return { outcome: 'ready', reason: 'Verify passed. The branch is ready for review.', verdict };
+  if (verdict.verdict === 'pass') {
+    const caveat = isFollowUpUnproven(basis.branch.steps)
+      ? ' The last follow-up led to no red test, so only reading the change can show that it was met.'
+      : '';
+    return { outcome: 'ready', reason: `Verify passed. The branch is ready for review.${caveat}`, verdict };
+  }
   const reason = `Verify passed, but the branch fails as it stands now.\n${whyVerifyFailed(verdict)}\nStart the run again to check it once more, or delete its branch first to begin afresh.`;
   return { outcome: 'blocked', reason, verdict };
 }

@@ -23,9 +23,9 @@ export async function playByHand(
   role: AgentRole,
   handIn: HandIn | undefined,
 ): Promise<Ending | undefined> {
-  if (handIn === undefined) return handOver(context, stage, role, []);
   const { repo, branch, emit } = context;
   emit({ type: 'stage-started', stage, role });
+  if (handIn === undefined) return handOver(context, stage, role, []);
   const files = handIn.files.map(async ({ path, mode, content }) => ({
     path,
     mode,

@@ -56,7 +56,8 @@ async function work(
       const cancelled = means.signal?.aborted ? undefined : await cancelledMeanwhile(place, branch);
       if (cancelled === undefined) throw error;
       branch = cancelled.branch;
-      emit(cancelled.event);
+      // Whoever cancelled has told the journal.
+      means.onEvent(cancelled.event);
       return cancelled.ending;
     });
     const end = redactDeep(ending, means.secrets ?? []);

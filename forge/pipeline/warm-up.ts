@@ -1,3 +1,4 @@
+import { loadSecretScanner } from '../facts/conduct/secrets.js';
 import { remembering } from '../facts/kinds.js';
 import { readFileAt } from '../git/trees.js';
 import { runFile } from '../model/run-folder.js';
@@ -13,6 +14,10 @@ export async function warmUp(cold: StageContext, subject?: string): Promise<Stag
   const { repo, bench, branch } = context;
   const issue = await readFileAt(repo, branch.tip, runFile(branch.header.run.name, 'issue.md'));
   // A first orientation reads every file into the index, and loads the parsers.
-  await Promise.all([bench.stock(branch.header.base, FOLDERS), orientation(context, 'spec', subject || issue || '')]);
+  await Promise.all([
+    loadSecretScanner(),
+    bench.stock(branch.header.base, FOLDERS),
+    orientation(context, 'spec', subject || issue || ''),
+  ]);
   return context;
 }

@@ -1,8 +1,9 @@
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
 import * as z from 'zod';
 import { ForgeError } from '../../model/errors.js';
 import type { AgentRole } from '../../model/roles.js';
+import { isWithin } from '../../sandbox/paths.js';
 import { type Environment, redact } from '../../sandbox/secrets.js';
 import { quote } from '../../testrun/scripts/words.js';
 import { setting } from '../settings.js';
@@ -38,15 +39,25 @@ export function command(env: Environment, role: AgentRole): Program {
       'Start it with a program that is on PATH, or with an absolute path.',
     );
   }
+  const [, inDoubles, inSingles, unquoted] = FIRST_WORD.exec(rest.replace(/^(\s+-\S*)*\s*/, '')) ?? [];
+  const script = inDoubles ?? inSingles ?? unquoted ?? '';
   const prefix = dirname(dirname(file));
   const isVirtualEnvironment = existsSync(join(prefix, 'pyvenv.cfg'));
   return {
     title: `The ${role} role's command`,
     converses: false,
-    readable: isVirtualEnvironment ? [prefix] : [],
+    readable: [
+      ...(isVirtualEnvironment ? [prefix] : []),
+      ...[name, script].filter(isOwnFile).filter((path) => !isVirtualEnvironment || !isWithin(prefix, path)),
+    ],
     start: () => ({ script: quote(file) + rest }),
     reader: () => hear,
   };
+}
+
+/** The program and its script are shown to the sandbox. Any other file that the command names may be private. */
+function isOwnFile(path: string): boolean {
+  return isAbsolute(path) && statSync(path, { throwIfNoEntry: false })?.isFile() === true;
 }
 
 function hear(line: string): Heard {

@@ -67,6 +67,14 @@ for (const [where, programs, makeRunner] of [
       expect(await work(script)).toEqual({ status, summary: expect.stringMatching(summary) });
     });
 
+    test('can read the script that it is given by its absolute path', async () => {
+      const script = join(tempDir({ 'agent.sh': "submit blocked 'I was read'" }), 'agent.sh');
+      expect(await work('', { env: { FORGEGATE_ENGINE_COMMAND: `sh -e ${script}` } })).toEqual({
+        status: 'blocked',
+        summary: 'I was read',
+      });
+    });
+
     test('is ended when it hangs', async () => {
       expect(await work('sleep 600', { env: { FORGEGATE_ENGINE_IDLE_SECONDS: '1' } })).toEqual({
         status: 'failed',

@@ -73,6 +73,10 @@ function linesToScan(edit: Edit): Line[] {
   return addedLines(after.includes('PRIVATE KEY-----') ? { ...edit, before: undefined } : edit);
 }
 
+export async function loadSecretScanner(): Promise<void> {
+  await scan('empty.txt', '');
+}
+
 async function scan(filePath: string, content: string): Promise<Hit[]> {
   const [{ lintSource }, preset] = await Promise.all([
     import('@secretlint/core'),

@@ -154,4 +154,11 @@ describeWith(['python3', 'bwrap'], 'pytest in the sandbox', () => {
     const run = await planAndRun(files, { runner: await openSandbox(), checkout: checkoutOf(files, 'project') });
     expect(outcomes(run)).toEqual(ALL_COPY);
   });
+
+  test('installs a project that takes its version from git', async () => {
+    const pyproject = `[build-system]\nrequires = ["setuptools", "setuptools-scm"]\n[project]\nname = "calc"\ndynamic = ["version"]\n[tool.setuptools_scm]\n`;
+    const files = { ...PROJECT, 'pyproject.toml': pyproject };
+    const run = await planAndRun(files, { runner: await openSandbox(), checkout: checkoutOf(files, 'project') });
+    expect(outcomes(run)).toEqual(['passed: test_doubles']);
+  });
 });

@@ -148,7 +148,10 @@ async function makeEnvironment(
   const pip = `${pythonIn(dir)} -m pip install --quiet --disable-pip-version-check --constraint ${quote(pins)}`;
   // Either setting could send the packages somewhere other than the new environment.
   const script = `unset PIP_TARGET PIP_PREFIX PYTHONPATH; ${ACTIVE_PYTHON} -m venv ${quote(dir)} && ${pip} ${wanted}`;
-  const failure = await install(script, site, { PIP_USER: '0' }, `pip install ${wanted}`);
+  // The sandbox shows no `.git`, and such a build fails without one.
+  const lacksGit = needs.versionIsInGit && site.context.runner.sandboxed;
+  const env = { PIP_USER: '0', ...(lacksGit && { SETUPTOOLS_SCM_PRETEND_VERSION: '0.1.dev0' }) };
+  const failure = await install(script, site, env, `pip install ${wanted}`);
   if (failure !== undefined) return failure;
   if (!site.context.runner.sandboxed) writeFileSync(join(dir, ORIGIN_FILE), site.checkout.dir);
   return adopt({ python: pythonIn(dir), label: 'the new environment', origin: site.checkout.dir }, overlay, site);

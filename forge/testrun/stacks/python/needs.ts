@@ -10,6 +10,8 @@ export interface Needs {
   arguments: string[];
   /** Every requirement that those arguments reach, for checking an environment that exists. */
   requirements: string[];
+  /** Whether its build asks git for the version. */
+  versionIsInGit: boolean;
   /** The lockfile's versions, as `name==version`. */
   pins: string[];
   /** Whether the project itself is installed, and with which extras. */
@@ -93,6 +95,7 @@ export async function readNeeds(files: FileTree): Promise<Needs> {
     pins: lists.length > 0 ? [] : locked.pins,
     installable,
     extras,
+    versionIsInGit: /setuptools[-_]scm|use_scm_version|hatch-vcs/.test(settings + setupPy + setupCfg),
     builds: installable && generatesFiles(`${settings}${setupCfg}`, setupPy),
   };
 }
