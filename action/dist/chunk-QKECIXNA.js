@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-var s=/^(refactor\w*|perf|style|chore|clean ?up|tidy|simplify|extract|rename|move|inline|split|(re)?format)\b|^fix( \w+)? lint/i,n=/\b(fix(e[sd])?|bug)\b(?!( \w+)? (lint|typo|format))/i,c=/^(tests?|docs?|ci|build)(\(.*\))?:/i;function a({commits:o,headIs:i}){let e=o.filter(({parents:t})=>t.length<2).map(({subject:t})=>t).filter(t=>!c.test(t));return i!=="uncommitted"&&e.length>0&&e.every(t=>s.test(t)&&!n.test(t))}export{a};
