@@ -185,6 +185,14 @@ test('a run that outlasts its tokens still lands, and they reach only its reposi
   expect(repository.pulls()).toHaveLength(1);
 });
 
+test('a second label chooses the pipeline, and the run knows when it was asked for', async () => {
+  await repository.label(1, 'Forge:Quick', 'maintainer');
+  await repository.label(1, 'forge', 'maintainer');
+  await finish(0);
+  expect(runs.map(({ request }) => request)).toMatchObject([{ pipeline: 'quick', askedAt: expect.any(Date) }]);
+  expect(Math.abs(Date.now() - Number(runs[0]?.request.askedAt))).toBeLessThan(30 * 60_000);
+});
+
 test('a wrong signature and an oversized body are refused', async () => {
   const { webhookSecret, webhookUrl = '' } = github.app;
   github.app.webhookSecret = 'development';

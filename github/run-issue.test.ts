@@ -123,6 +123,13 @@ describe('the pull request', () => {
     expect(statusText()).toMatch(/stopped with a question\n\n> Which time zone\?/);
   });
 
+  test('is not opened before publishing is approved, and the status says how to approve', async () => {
+    await run(ending({ outcome: 'needs-input', awaits: 'publish', withheld: true, verdict: VERDICT }));
+    expect(statusText()).toMatch(/waiting for approval.*--no-continue --push/s);
+    await run(ending({ outcome: 'over-budget', withheld: true }));
+    expect(repository.pulls()).toEqual([]);
+  });
+
   test('is opened once when the answer to its creation is lost', async () => {
     github.fail({ match: /^POST .*\/pulls$/, status: 502, afterEffect: true });
     expect(await run(ready)).toMatchObject({ outcome: 'ready', pull: { number: 2 } });
