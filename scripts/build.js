@@ -1,5 +1,6 @@
 // Builds the CLI into dist/. Each command becomes a chunk that loads on demand.
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { REQUIRE_BANNER } from './banner.js';
@@ -7,11 +8,25 @@ import { REQUIRE_BANNER } from './banner.js';
 /** Every check loads these, and as hundreds of small files they would be most of its start-up time. */
 const INLINED = ['commander', 'markdown-it', 'picomatch', 'saxes', 'semver', 'smol-toml', 'unbash', 'yaml', 'zod'];
 
+/**
+ * Code is cut into a chunk for each set of commands that share it, and every chunk costs start-up time. So `check`,
+ * which runs most often, gets a build of its own.
+ */
+const withoutOtherCommands = {
+  name: 'without-other-commands',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\// }, ({ path, kind, resolveDir }) =>
+      kind === 'dynamic-import' && resolveDir === resolve('cli') && path !== './check.js'
+        ? { external: true }
+        : undefined,
+    );
+  },
+};
+
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: { cli: 'cli/main.ts' },
-  outdir: 'dist',
+const options = {
+  entryPoints: { main: 'cli/main.ts' },
   bundle: true,
   splitting: true,
   minifyWhitespace: true,
@@ -25,5 +40,10 @@ await build({
   format: 'esm',
   target: 'node20',
   logLevel: 'warning',
-});
-chmodSync('dist/cli.js', 0o755);
+};
+await Promise.all([
+  build({ ...options, outdir: 'dist' }),
+  build({ ...options, outdir: 'dist/check', plugins: [withoutOtherCommands] }),
+]);
+const launcher = "#!/usr/bin/env node\nawait import(process.argv[2] === 'check' ? './check/main.js' : './main.js');\n";
+writeFileSync('dist/cli.js', launcher, { mode: 0o755 });

@@ -9,7 +9,7 @@ const here = dirname(fileURLToPath(import.meta.url));
 
 /**
  * A file that ships with the package, by its path from the package's root. This module runs from the source
- * tree, from `dist/` and from `action/dist/`, and the root is two levels up at most.
+ * tree, from `dist/`, `dist/check/` and `action/dist/`, and the root is two levels up at most.
  */
 export function packageFile(path: string): string {
   const root = [join(here, '..'), join(here, '..', '..')].find((dir) => existsSync(join(dir, 'app.yml')));
