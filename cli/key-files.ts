@@ -10,6 +10,10 @@ function keyFile(env: NodeJS.ProcessEnv, name: string): string {
   return join(userFolder(env, 'XDG_CONFIG_HOME'), name);
 }
 
+export function personalKeyFile(env: NodeJS.ProcessEnv): string {
+  return keyFile(env, 'personal-key.pem');
+}
+
 /** The file's text. It is made first if it is missing, and never replaced: a lost key orphans its runs. */
 async function readOrCreate(path: string, create: () => string): Promise<string> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
@@ -33,7 +37,7 @@ export async function operatorKeys(env: NodeJS.ProcessEnv): Promise<{ keyring: K
 /** The operator's keys when their secret is given, and otherwise this person's own. */
 export async function signingKeys(env: NodeJS.ProcessEnv): Promise<Keyring> {
   if (env.FORGEGATE_SECRET) return operatorKeyring(env.FORGEGATE_SECRET);
-  const path = keyFile(env, 'personal-key.pem');
+  const path = personalKeyFile(env);
   const pem = await readOrCreate(path, () =>
     generateKeyPairSync('ed25519').privateKey.export({ format: 'pem', type: 'pkcs8' }).toString(),
   );

@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { fingerprint, sameKey } from '../../forge/ledger/keys.js';
-import { userFolder } from '../../forge/model/user-folders.js';
 import { requireUsableKeys } from '../../forge/pipeline/baseline.js';
 import { POLICY_PATH, type Policy } from '../../forge/policy/schema.js';
-import { signingKeys } from '../key-files.js';
+import { personalKeyFile, signingKeys } from '../key-files.js';
 import { type Examined, pass, skip, warn } from './diagnosis.js';
 
 export async function examineKeys(env: NodeJS.ProcessEnv, policy: Policy | undefined): Promise<Examined> {
-  const path = join(userFolder(env, 'XDG_CONFIG_HOME'), 'personal-key.pem');
+  const path = personalKeyFile(env);
   // `signingKeys` would make the file.
   if (!env.FORGEGATE_SECRET && !existsSync(path)) {
     const summary = `You have no key yet. Your first run makes ${path}, and is shown as self-attested.`;

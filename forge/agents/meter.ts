@@ -20,17 +20,29 @@ export function meterStep(
   const reportedOutput = count(reply?.usage.outputTokens);
   const hasOutput = reportedOutput > 0 || (input > 0 && reply?.content.length === 0);
   const output = hasOutput ? reportedOutput : reserved.output;
-  if (reply === undefined || input === 0) {
-    const cost = worstCost(model, reserved.input, output);
-    return { usage: { inputTokens: reserved.input, cachedTokens: 0, outputTokens: output, cost }, isAssumed: true };
-  }
+  if (reply === undefined || input === 0) return { usage: usageOf(model, { output }, reserved.input), isAssumed: true };
   const { inputTokenDetails, raw } = reply.usage;
   const written =
     inputTokenDetails.cacheWriteTokens || rawUsage.safeParse(raw).data?.prompt_tokens_details.cache_write_tokens;
-  const cacheRead = Math.min(count(inputTokenDetails.cacheReadTokens), input);
-  const cacheWrite = Math.min(count(written), input - cacheRead);
+  const counts = { input, cacheRead: count(inputTokenDetails.cacheReadTokens), cacheWrite: count(written), output };
+  return { usage: usageOf(model, counts, reserved.input), isAssumed: !hasOutput };
+}
+
+/** Prices a call's tokens. Input that was not reported counts as all that was reserved, at the highest price. */
+export function usageOf(
+  model: Model,
+  counts: { input?: number; cacheRead?: number; cacheWrite?: number; output: number },
+  reservedInput: number,
+): Usage {
+  const { input, output } = counts;
+  if (!input) {
+    const cost = worstCost(model, reservedInput, output);
+    return { inputTokens: reservedInput, cachedTokens: 0, outputTokens: output, cost };
+  }
+  const cacheRead = Math.min(counts.cacheRead ?? 0, input);
+  const cacheWrite = Math.min(counts.cacheWrite ?? 0, input - cacheRead);
   const cost = model.price({ input, cacheRead, cacheWrite, output });
-  return { usage: { inputTokens: input, cachedTokens: cacheRead, outputTokens: output, cost }, isAssumed: !hasOutput };
+  return { inputTokens: input, cachedTokens: cacheRead, outputTokens: output, cost };
 }
 
 /** The highest price of so many tokens. Some providers charge more for a token that they write to the cache. */

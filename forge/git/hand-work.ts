@@ -5,10 +5,6 @@ import { inFolder } from './worktree.js';
 
 /* Git refuses a push to the branch that is checked out. These step off a run's branch, and back on when it has moved. */
 
-export function storeBlob(repo: Repository, content: Buffer): Promise<string> {
-  return repo.git(['hash-object', '-w', '--no-filters', '--stdin'], { input: content });
-}
-
 /** Touches no file. */
 export async function stepOff(repo: Repository, head: string): Promise<void> {
   await repo.git(['update-ref', '--no-deref', 'HEAD', head]);

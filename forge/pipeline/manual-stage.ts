@@ -1,6 +1,6 @@
 import { applyChanges } from '../git/edit-tree.js';
-import { storeBlob } from '../git/hand-work.js';
 import { listChanges } from '../git/history.js';
+import { writeObject } from '../git/loose.js';
 import type { AgentRole } from '../model/roles.js';
 import { NO_USAGE } from '../model/usage.js';
 import { regeneratorOf } from '../policy/regenerated.js';
@@ -26,15 +26,12 @@ export async function playByHand(
   const { repo, branch, emit } = context;
   emit({ type: 'stage-started', stage, role });
   if (handIn === undefined) return handOver(context, stage, role, []);
-  const files = handIn.files.map(async ({ path, mode, content }) => ({
+  const files = handIn.files.map(({ path, mode, content }) => ({
     path,
     mode,
-    objectId: content === undefined ? '' : await storeBlob(repo, content),
+    objectId: content === undefined ? '' : writeObject(repo, 'blob', content),
   }));
-  const tree = await applyChanges(repo, branch.tip, [
-    ...(await heldOutWrites(context, role)),
-    ...(await Promise.all(files)),
-  ]);
+  const tree = await applyChanges(repo, branch.tip, [...(await heldOutWrites(context, role)), ...files]);
   const { allowed, refusals } = await sortByScope(context, role, await listChanges(repo, branch.tip, tree));
   // A model's edit to these is dropped. A person's would then vanish from their checkout.
   const regenerated = handIn.files.flatMap(({ path }) =>

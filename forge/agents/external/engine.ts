@@ -42,7 +42,7 @@ export function externalEngine(
       const cast = vetted.get(keyOf(assignment.role, assignment.model));
       if (cast === undefined) throw new Error(`The ${assignment.role} role was opened before it was vetted.`);
       const { model } = cast;
-      if (model && 'notice' in model && typeof model.notice === 'string') {
+      if (model?.notice !== undefined) {
         assignment.onEvent({ type: 'notice', text: model.notice });
       }
       return new ExternalSession(assignment, cast);

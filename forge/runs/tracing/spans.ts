@@ -8,7 +8,7 @@ import {
   trace,
 } from '@opentelemetry/api';
 import type { RunEvent } from '../../model/events.js';
-import { AGENT_ROLES, STOPS } from '../../model/roles.js';
+import { AGENT_ROLES, isStop } from '../../model/roles.js';
 import { runNumber } from '../../model/run-folder.js';
 import type { BookedRun } from '../books.js';
 
@@ -85,7 +85,7 @@ export class RunSpans {
       'forgegate.decision': decision,
       ...(about && { 'forgegate.about': about }),
     });
-    if (STOPS.some((stop) => stop === decision)) this.#endStage(decision);
+    if (isStop(decision)) this.#endStage(decision);
   }
 
   #modelCall({ player, usage, ms }: EventOf<'model-step'>): void {

@@ -1,9 +1,8 @@
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import { APICallError } from 'ai';
 import type { Player, Usage } from '../../../model/usage.js';
-import type { Reservation } from '../../../runs/allowance.js';
 import type { Assignment } from '../../engine.js';
-import { worstCost } from '../../meter.js';
+import { usageOf, worstCost } from '../../meter.js';
 import type { Model } from '../../model.js';
 import { patience } from '../../patience.js';
 import type { Api, Counts } from './apis.js';
@@ -63,7 +62,7 @@ export async function callModel(payer: Payer, call: Call, to: ServerResponse): P
     if (call.signal.aborted) return reservation.release();
     const began = Date.now();
     const settle = async (counts: Counts): Promise<void> => {
-      const usage = usageOf(model, counts, call, reservation);
+      const usage = usageOf(model, { ...counts, output: counts.output || reservation.outputTokens }, call.inputTokens);
       await reservation.settle(usage);
       payer.onSpent(usage);
       assignment.onEvent({ type: 'model-step', player, usage, ms: Date.now() - began });
@@ -119,18 +118,4 @@ async function attempt(endpoint: Endpoint, call: Call, outputTokens: number): Pr
     text,
     mayBeBilled: status >= 500 && !UNBILLED_SERVER_ERRORS.includes(status),
   };
-}
-
-/** What the provider did not report counts as all that was reserved for it. */
-function usageOf(model: Model, counts: Counts, call: Call, reservation: Reservation): Usage {
-  const output = counts.output || reservation.outputTokens;
-  if (!counts.input) {
-    const cost = worstCost(model, call.inputTokens, output);
-    return { inputTokens: call.inputTokens, cachedTokens: 0, outputTokens: output, cost };
-  }
-  const { input } = counts;
-  const cacheRead = Math.min(counts.cacheRead ?? 0, input);
-  const cacheWrite = Math.min(counts.cacheWrite ?? 0, input - cacheRead);
-  const cost = model.price({ input, cacheRead, cacheWrite, output });
-  return { inputTokens: input, cachedTokens: cacheRead, outputTokens: output, cost };
 }
