@@ -5,6 +5,7 @@ import { WORKFLOWS } from '../github/comment-workflows.js';
 import { BUGGY_PROJECT, forgegate, repositoryWith } from '../test/support/project.js';
 import { SECRET } from '../test/support/runs.js';
 import { tempDir } from '../test/support/temp.js';
+import { signingKeys } from './key-files.js';
 
 const written = (dir: string) => readdirSync(join(dir, '.github/workflows')).sort();
 const read = (dir: string, path: string) => readFileSync(join(dir, path), 'utf8');
@@ -42,4 +43,17 @@ test("a later --no-server keeps every file, and follows the check's Action and t
   expect(stdout).toContain(`1. Delete ${WORKFLOWS.waive}`);
   expect(stdout).toContain(String.raw`gh label create 'bot'\''s job'`);
   expect(stdout).not.toContain(SECRET);
+});
+
+test('--personal lists the key that a first run by hand will sign with, in a new policy or for an old one', async () => {
+  const env = { HOME: tempDir(), FORGEGATE_SECRET: SECRET };
+  const [fresh, old] = [repositoryWith(BUGGY_PROJECT), repositoryWith(BUGGY_PROJECT)];
+  await forgegate(fresh, ['init', '--personal'], env);
+  const { publicKey } = (await signingKeys({ HOME: env.HOME })).signer('tester');
+  expect(parse(read(fresh, '.github/forge.yml')).keys.at(-1)).toEqual({ role: 'any', key: publicKey });
+  expect((await forgegate(fresh, ['init', '--personal'], env)).stdout).toContain('which lists your keys');
+
+  await forgegate(old, ['init'], env);
+  const { stdout } = await forgegate(old, ['init', '--personal'], env);
+  expect(stdout).toContain(`keys:\n  - role: any\n    key: ${publicKey}\n`);
 });

@@ -14,13 +14,14 @@ import { terminalLine } from '../forge/report/terminal.js';
 import { runWorkflowTemplate, WORKFLOWS, waiveWorkflowTemplate } from '../github/comment-workflows.js';
 import { keyLines, policyTemplate, UNKNOWN_ACTION, workflowTemplate } from '../github/templates.js';
 import { stepsWithApp, stepsWithoutServer } from './init-steps.js';
-import { operatorKeys } from './key-files.js';
+import { operatorKeys, signingKeys } from './key-files.js';
 import type { Terminal } from './terminal.js';
 
 interface InitOptions {
   action?: string;
   /** False for `--no-server`. */
   server: boolean;
+  personal?: boolean;
 }
 
 /** Writes what is missing, and never changes a file that is there. */
@@ -33,8 +34,11 @@ export async function initCommand(options: InitOptions, terminal: Terminal): Pro
     const policyText = await read(POLICY_PATH);
     const policy = parsePolicy(policyText);
     const { keyring, path: secretFile } = await operatorKeys(terminal.env);
+    const personal = options.personal ? await personalKey(terminal.env) : undefined;
     const lines = [
-      policyText === undefined ? await create(root, POLICY_PATH, policyTemplate(keyring)) : keptPolicy(policy, keyring),
+      policyText === undefined
+        ? await create(root, POLICY_PATH, policyTemplate(keyring) + personalLines(personal))
+        : keptPolicy(policy, keyring, personal),
     ];
 
     const action = options.action ?? actionIn(await read(WORKFLOWS.check)) ?? UNKNOWN_ACTION;
@@ -82,10 +86,20 @@ async function create(root: string, path: string, text: string): Promise<string>
   return `Wrote ${path}.`;
 }
 
-function keptPolicy({ keys }: Policy, keyring: Keyring): string {
-  const missing = ROLES.filter((role) => !keys.some(({ key }) => sameKey(key, keyring.signer(role).publicKey)));
-  if (missing.length === 0) return `Kept ${POLICY_PATH}, which lists your keys.`;
-  return `Kept ${POLICY_PATH}. For your runs to count, add these to it:\n\nkeys:\n${keyLines(keyring, missing)}`;
+async function personalKey(env: NodeJS.ProcessEnv): Promise<string> {
+  return (await signingKeys({ ...env, FORGEGATE_SECRET: undefined })).signer('controller').publicKey;
+}
+
+function personalLines(key: string | undefined): string {
+  return key === undefined ? '' : `  - role: any\n    key: ${key}\n`;
+}
+
+function keptPolicy({ keys }: Policy, keyring: Keyring, personal: string | undefined): string {
+  const isListed = (publicKey: string): boolean => keys.some(({ key }) => sameKey(key, publicKey));
+  const roles = ROLES.filter((role) => !isListed(keyring.signer(role).publicKey));
+  const missing = keyLines(keyring, roles) + personalLines(personal && !isListed(personal) ? personal : undefined);
+  if (missing === '') return `Kept ${POLICY_PATH}, which lists your keys.`;
+  return `Kept ${POLICY_PATH}. For your runs to count, add these to it:\n\nkeys:\n${missing}`;
 }
 
 async function describeTests(repo: Repository, root: string, policy: Policy): Promise<string> {

@@ -126,6 +126,7 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
     .description('write the policy, the public keys and the workflows')
     .option('--action <owner/repo@ref>', 'where the workflows find the Action', actionReference)
     .option('--no-server', 'run the pipeline in GitHub Actions, in place of the App')
+    .option('--personal', 'also list your own key, which signs runs that are played by hand')
     .action(async (options) => finish((await import('./init.js')).initCommand(options, terminal)));
 
   program

@@ -10,7 +10,7 @@ export async function examineKeys(env: NodeJS.ProcessEnv, policy: Policy | undef
   // `signingKeys` would make the file.
   if (!env.FORGEGATE_SECRET && !existsSync(path)) {
     const summary = `You have no key yet. Your first run makes ${path}, and is shown as self-attested.`;
-    const fix = `For verified runs, set FORGEGATE_SECRET, or list that key in ${POLICY_PATH}; doctor shows it once it exists.`;
+    const fix = `For verified runs, set FORGEGATE_SECRET, or list that key in ${POLICY_PATH} with \`forgegate init --personal\`.`;
     return { says: [warn(summary, fix)] };
   }
   const keyring = await signingKeys(env);
