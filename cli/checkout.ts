@@ -4,7 +4,7 @@ import { listBranches } from '../forge/git/remote.js';
 import type { Repository } from '../forge/git/repository.js';
 import { readFileAt } from '../forge/git/trees.js';
 import { ForgeError } from '../forge/model/errors.js';
-import { LEDGER_FILE, runFile, runNumber } from '../forge/model/run-folder.js';
+import { LEDGER_FILE, runFile, runNamesIn, runNumber } from '../forge/model/run-folder.js';
 import { listSome } from '../forge/model/words.js';
 
 /** The user's repository, as the commands that move a run see it. */
@@ -50,8 +50,7 @@ export async function listLocalRuns(repo: Repository, { head, current }: Checkou
   for (const branch of await listBranches(repo)) {
     const holds = async (commit: string, name: string): Promise<boolean> =>
       (await readFileAt(repo, commit, runFile(name, LEDGER_FILE))) !== undefined;
-    // A prefix may end in a dash and hold digits, so the name can begin at any number.
-    for (const [, name = ''] of branch.matchAll(/(?<=[/-])(?=(\d+-[a-z0-9-]+)$)/g)) {
+    for (const name of runNamesIn(branch)) {
       const ref = `refs/heads/${branch}`;
       if (!(await holds(ref, name))) continue;
       const isBeside =

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { packageFile } from '../../forge/model/assets.js';
 import { exec } from '../../test/support/action.js';
 import { findProgram } from '../../test/support/programs.js';
-import { checked, git } from '../../test/support/project.js';
+import { checked, forgegate, git } from '../../test/support/project.js';
 import { tempDir } from '../../test/support/temp.js';
 
 test('the demo needs only Node, git and the shell, and leaves a repository that check verifies', async () => {
@@ -27,4 +27,10 @@ test('the demo needs only Node, git and the shell, and leaves a repository that 
     verdict: 'pass',
     evidence: { runs: [{ trust: 'verified', players: [{ scripted: true }] }] },
   });
+
+  // There, origin/HEAD is the run's own branch.
+  const clone = tempDir();
+  git(clone, 'clone', '--quiet', dir, '.');
+  const { stdout: json } = await forgegate(clone, ['check', '--gate', 'attestation', '--json']);
+  expect(JSON.parse(json).evidence.runs).toMatchObject([{ trust: 'verified' }]);
 });

@@ -1,6 +1,8 @@
 import { ForgeError } from '../model/errors.js';
+import { LEDGER_FILE, runFile, runNamesIn } from '../model/run-folder.js';
 import { resolveCommit } from './history.js';
 import type { Repository } from './repository.js';
+import { readFileAt } from './trees.js';
 
 /** The last two serve a CI clone, which has neither origin/HEAD nor a local main. */
 const USUAL_BASES = ['origin/HEAD', 'main', 'master', 'origin/main', 'origin/master'];
@@ -15,7 +17,8 @@ export async function requireHead(repo: Repository): Promise<string> {
 export async function findBase(repo: Repository, named: string | undefined): Promise<{ name: string; commit: string }> {
   for (const name of named === undefined ? USUAL_BASES : [named]) {
     const commit = await resolveCommit(repo, name);
-    if (commit !== undefined) return { name, commit };
+    if (commit === undefined) continue;
+    if (named !== undefined || !(await standsForRun(repo, name, commit))) return { name, commit };
   }
   if (named === undefined) {
     throw new ForgeError(
@@ -27,4 +30,16 @@ export async function findBase(repo: Repository, named: string | undefined): Pro
     `The base "${named}" is no branch, tag or commit of this repository.`,
     'Check its spelling, or fetch it first.',
   );
+}
+
+/**
+ * In a clone of a bundle, or of a checkout that was on a run's branch, origin/HEAD is that branch. Judged against
+ * itself, the run would pass with none of its evidence read.
+ */
+async function standsForRun(repo: Repository, name: string, commit: string): Promise<boolean> {
+  if (name !== 'origin/HEAD') return false;
+  const target = await repo.tryGit(['symbolic-ref', '--quiet', `refs/remotes/${name}`]);
+  for (const run of runNamesIn(target.stdout.toString().trim()))
+    if ((await readFileAt(repo, commit, runFile(run, LEDGER_FILE))) !== undefined) return true;
+  return false;
 }

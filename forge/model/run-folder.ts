@@ -26,3 +26,8 @@ export function unfinishedWorkFile(position: number): string {
 export function isUnfinishedWork(file: string): boolean {
   return /^unfinished-\d+\.patch$/.test(file);
 }
+
+/** The runs that a branch could be named after. A prefix may end in a dash and hold digits, so there may be several. */
+export function runNamesIn(branch: string): string[] {
+  return [...branch.matchAll(/(?<=[/-])(?=(\d+-[a-z0-9-]+)$)/g)].map(([, name = '']) => name);
+}
