@@ -8,6 +8,7 @@ import { operatorBudgets } from '../forge/runs/budgets.js';
 import { openSandbox } from '../forge/sandbox/bubblewrap.js';
 import { hostRunner } from '../forge/sandbox/host.js';
 import { secretValues } from '../forge/sandbox/secrets.js';
+import { baselineMemory } from './baseline-memory.js';
 import type { Checkout } from './checkout.js';
 import { keyFileSecrets, signingKeys } from './key-files.js';
 import { type RunFlags, rememberFlags } from './run-flags.js';
@@ -54,8 +55,9 @@ export async function meansOf(
     models: given.model ?? [],
     hasTokenCap: budgetsOf(env, given).hasTokenCap,
   });
+  const isByHand = (engine.manual?.length ?? 0) > 0;
   // Whoever plays a role by hand sits beside the key, so an operator's key would vouch for more than it can.
-  const flags = { ...given, personal: given.personal || (engine.manual?.length ?? 0) > 0 };
+  const flags = { ...given, personal: given.personal || isByHand };
   const runner = given.sandbox ? await openSandbox(env) : hostRunner(env);
   const progress = liveProgress(terminal);
   return {
@@ -63,6 +65,8 @@ export async function meansOf(
     engine,
     runner,
     installedAt: dir,
+    // Every hand-in is a new process, which would otherwise begin by testing the base once more.
+    baselines: isByHand ? baselineMemory(env, dir) : undefined,
     waivers: async () => (flags.waive ?? []).map((id) => ({ id, by: `${user} (--waive)` })),
     stopProgress: progress.stop,
     onEvent(event) {

@@ -10,6 +10,8 @@ interface Wishes {
   dir: string;
   push?: boolean;
   json?: boolean;
+  /** The subjects of the stages that this command has sealed, which a long brief would push out of sight. */
+  sealed?: readonly string[];
 }
 
 /** Waits for a run, says how it ended, pushes it if asked, and gives the exit code. */
@@ -21,7 +23,10 @@ export async function reportRun(running: Promise<RunResult>, wishes: Wishes, ter
   });
   const { outcome, handover } = result;
   if (wishes.json) printJson(terminal, { version: 1, ...result });
-  else terminal.out(handover === undefined ? resultText(result, terminal) : handoverText(result, handover));
+  else
+    terminal.out(
+      handover === undefined ? resultText(result, terminal) : handoverText(result, handover, wishes.sealed ?? []),
+    );
   if (wishes.push) await push(wishes.dir, result, terminal);
   return outcome === 'ready' || outcome === 'no-change-needed' || handover?.objections.length === 0 ? 0 : 1;
 }
@@ -61,18 +66,29 @@ function nextCommand({ name, outcome, wayOn }: RunResult): string {
   return `To start it again: forgegate retry ${name}${outcome === 'needs-input' ? ' "YOUR ANSWER"' : ''}`;
 }
 
-function handoverText({ reason, branch }: RunResult, { instructions, brief, objections }: Handover): string {
+function handoverText(
+  { reason, branch }: RunResult,
+  { instructions, brief, objections }: Handover,
+  sealed: readonly string[],
+): string {
   const again = 'Mend that, then give `forgegate continue` again. `forgegate continue --brief` shows the brief.';
+  const handIn = 'Hand its work in with `forgegate continue`.';
   const byHand = [
     '# Playing this role by hand',
     '',
     `1. Work in this checkout, on the run's branch: \`git switch ${branch}\`. Commit nothing.`,
-    '2. Your own editor and shell stand in for the tools that are named above.',
+    '2. Your own editor and shell stand in for the tools that are named below.',
     '3. `forgegate continue -m "SUMMARY"` stands in for `submit`. For an honest stop or a dispute, add `--status`.',
+    '4. `--played-by NAME` puts the person or model that did the work in the ledger.',
   ].join('\n');
   const parts =
     objections.length > 0
       ? [reason, objections.map((objection) => `- ${objection}`).join('\n'), again]
-      : [instructions.trim(), brief, byHand, reason];
+      : [
+          byHand,
+          instructions.trim(),
+          brief,
+          [...sealed.map((subject) => `Sealed: ${subject}`), `${reason} ${handIn}`].join('\n'),
+        ];
   return `\n${plainText(parts.join('\n\n'))}\n`;
 }

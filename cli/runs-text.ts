@@ -3,7 +3,7 @@ import { clip, plural, shortId } from '../forge/model/words.js';
 import { inColumns } from '../forge/report/columns.js';
 import { plainText } from '../forge/report/escape.js';
 import { noPaint, type Paint } from '../forge/report/paint.js';
-import { describeDecision, describeWait, progressText } from '../forge/report/progress.js';
+import { describeDecision, describeEnd, describeWait, progressText } from '../forge/report/progress.js';
 import { terminalLine } from '../forge/report/terminal.js';
 import { costsText, describeDuration, describeTotal, describeUsage } from '../forge/report/usage.js';
 import type { TimedEvent } from '../forge/runs/journal.js';
@@ -73,7 +73,7 @@ export function eventsText(events: readonly TimedEvent[], paint: Paint): string 
 /** Also the events that live progress leaves out, and those of a later release. */
 function eventText(event: RunEvent): string {
   if (event.type === 'decided') return describeDecision(event);
-  if (event.type === 'run-ended') return `Ended as ${event.outcome}`;
+  if (event.type === 'run-ended') return describeEnd(event);
   if (event.type === 'model-step' && event.player.scripted) return '  a scripted reply';
   return progressText(event, noPaint) || event.type;
 }

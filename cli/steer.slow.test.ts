@@ -63,7 +63,10 @@ test('a person plays every role, and work that is turned down is neither sealed 
   git(dir, 'switch', '--quiet', 'main');
   expect(await cli('continue')).toMatchObject({ code: 2, stderr: expect.stringContaining('Nothing was handed in') });
   git(dir, 'switch', '--quiet', branch);
-  expect((await cli('continue', '--brief')).stdout).toContain('# Role: implementer');
+  const briefed = await cli('continue', '--brief');
+  expect(briefed.stdout).toMatch(/^\n# Playing this role by hand.*# Role: implementer/s);
+  expect([started.stderr, briefed.stderr].map((text) => text.includes('$ node --test'))).toEqual([true, false]);
+  expect(briefed.stderr).toContain('Waiting for work by hand');
   const { code, stdout } = await cli('continue', '--json');
   expect([code, git(dir, 'branch', '--show-current'), git(dir, 'status', '--porcelain')]).toEqual([0, branch, '']);
   expect(JSON.parse(stdout).verdict.evidence.runs[0]).toMatchObject({

@@ -86,8 +86,10 @@ export function continueCommand(
       );
     // Work that is handed in is always the first thing to be sealed.
     let isSealed: boolean | undefined;
+    const sealed: string[] = [];
     const onEvent = (event: RunEvent): void => {
       if (event.type === 'stage-sealed') isSealed ??= means.engine.manual?.some((role) => role === event.role);
+      if (event.type === 'stage-sealed') sealed.push(event.subject);
       if (event.type === 'decided') isSealed ??= false;
       means.onEvent(event);
     };
@@ -102,7 +104,7 @@ export function continueCommand(
         `Give \`git switch ${run.branch}\`, which takes your edits along, and then \`forgegate continue\`.`,
       );
     });
-    return reportRun(running, { ...options, dir: checkout.dir }, terminal);
+    return reportRun(running, { ...options, dir: checkout.dir, sealed }, terminal);
   });
 }
 

@@ -6,9 +6,10 @@ import { ForgeError } from '../model/errors.js';
 import { ROLES } from '../model/roles.js';
 import { listSome, plural } from '../model/words.js';
 import { POLICY_PATH, type Policy } from '../policy/schema.js';
-import { pathClassifier } from '../policy/scopes.js';
+import { type Classify, pathClassifier } from '../policy/scopes.js';
 import { planTests } from '../testrun/plan.js';
 import { planTidy } from '../testrun/tidy.js';
+import type { TestRun } from '../testrun/types.js';
 import type { RunBasis, StageContext } from './context.js';
 import { UnusableKeys } from './refusals.js';
 import { brokenOnBase } from './requirements/red-base.js';
@@ -31,9 +32,17 @@ export function requireUsableKeys(keyring: Keyring, { keys }: Policy): void {
   );
 }
 
+/** Rust's unit tests and Python's doctests stand in the source, which the implementer must be able to write. */
+export function classifierAfter(policy: Policy, { report }: TestRun): Classify {
+  const collected = (report?.tests ?? []).flatMap(({ file }) =>
+    file === undefined || /\.(rs|py)$/.test(file) ? [] : [file],
+  );
+  return pathClassifier(policy, collected);
+}
+
 /** Shows that installing and testing work, before any model is paid. */
 export async function takeBaseline(basis: RunBasis): Promise<StageContext> {
-  const { repo, bench, branch, policy, baseTip, emit } = basis;
+  const { repo, bench, branch, policy, baseTip, emit, request } = basis;
   emit({ type: 'stage-started', stage: 'baseline' });
   const files = await readFiles(repo, baseTip);
   const setup = await chooseTestSetup(files, policy);
@@ -47,12 +56,9 @@ export async function takeBaseline(basis: RunBasis): Promise<StageContext> {
     }
     emit({ type: 'notice', text: 'The base branch has moved on. The run stays where it is until it is rebased.' });
   }
-  const baseline = await bench.test(branch.header.base, setup);
-  // Rust's unit tests and Python's doctests stand in the source, which the implementer must be able to write.
-  const collected = (baseline.report?.tests ?? []).flatMap(({ file }) =>
-    file === undefined || /\.(rs|py)$/.test(file) ? [] : [file],
-  );
-  const classify = pathClassifier(policy, collected);
+  const key = [branch.header.run.id, branch.header.base, setup.plan.fingerprint, request.runner.sandboxed].join(' ');
+  const baseline = request.baselines?.recall(key) ?? (await bench.test(branch.header.base, setup));
+  const classify = classifierAfter(policy, baseline);
   const broken = brokenOnBase({ baseline, classify }, baseline, []);
   // Where one broken file keeps every test from running, no new one could be seen red or green.
   const hasRun = baseline.report?.tests.some(({ synthetic }) => !synthetic);
@@ -64,6 +70,7 @@ export async function takeBaseline(basis: RunBasis): Promise<StageContext> {
       problem.fix,
     );
   }
+  request.baselines?.keep(key, baseline);
   const failing = redTests(baseline).length;
   if (failing > 0) emit({ type: 'notice', text: `${plural(failing, 'test')} already failing on the base.` });
   if (broken.size > 0)

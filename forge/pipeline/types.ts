@@ -12,6 +12,7 @@ import type { Verdict } from '../model/verdict.js';
 import type { Policy } from '../policy/schema.js';
 import type { Bookkeeper } from '../runs/books.js';
 import type { CommandRunner } from '../sandbox/runner.js';
+import type { TestRun } from '../testrun/types.js';
 
 export interface Task {
   /** Left out for a task that no issue holds. */
@@ -57,12 +58,19 @@ export interface RunHome {
   onSealed?: (link: Link) => Promise<void>;
 }
 
+/** Keeps the base's test results between the commands of one run. The gates never use it. */
+export interface BaselineMemory {
+  recall(key: string): TestRun | undefined;
+  keep(key: string, run: TestRun): void;
+}
+
 /** What it takes to move a run on. */
 export interface RunMeans extends RunHome {
   engine: Engine;
   runner: CommandRunner;
   /** A checkout on this machine whose installed dependencies may be reused. */
   installedAt?: string;
+  baselines?: BaselineMemory;
   /** How long a stage may wait for rate limits in all. */
   longestPauseMs?: number;
   /** The judgement calls that a person has waived on this branch. */

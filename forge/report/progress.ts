@@ -61,3 +61,8 @@ export function describeDecision(decided: Extract<RunEvent, { type: 'decided' }>
   const reason = clip(terminalLine(decided.reason), 200);
   return reason === '' ? what : `${what}: ${reason}`;
 }
+
+/** A wait for work by hand is `needs-input` too, but it is the run's usual course and no role has stopped. */
+export function describeEnd({ outcome, awaits }: RunEvent & { type: 'run-ended' }): string {
+  return awaits === 'work' ? 'Waiting for work by hand' : `Ended as ${outcome}`;
+}

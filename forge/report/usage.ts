@@ -6,7 +6,7 @@ import { markdownText, plainText } from './escape.js';
 const HEADINGS = ['Role', 'Model', 'Input', 'Cached input', 'Output', 'Cost'];
 const NO_COSTS = 'No model was called.';
 
-function describePrice(cost: number | null): string {
+export function describePrice(cost: number | null): string {
   return cost === null ? 'price unknown' : cost > 0 && cost < 0.005 ? 'under $0.01' : `$${cost.toFixed(2)}`;
 }
 
