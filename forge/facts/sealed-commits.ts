@@ -2,11 +2,11 @@ import { pathsByCommit } from '../git/diff.js';
 import { type Commit, type FileChange, listChanges } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
 import { readFileAt } from '../git/trees.js';
-import { describeWrites } from '../git/writes.js';
 import { type Link, ledgerLines } from '../ledger/envelope.js';
 import { adoptionOf } from '../ledger/statement.js';
 import { LEDGER_FILE, runFile } from '../model/run-folder.js';
 import type { Write } from '../policy/scopes.js';
+import { roleWrites } from './role-writes.js';
 
 /** A commit that changes a run's ledger. */
 export interface LedgerCommit {
@@ -52,12 +52,14 @@ export async function findLedgerCommits(
         const index = ledgerLines(before).length;
         const appends = text.startsWith(after) && after === `${before}${lines[index]}\n`;
         const plainFile = changes.some((change) => change.path === path && change.mode === '100644');
-        const writes = await describeWrites(
+        const link = appends && plainFile ? links[index] : undefined;
+        const writes = await roleWrites(
           repo,
           parent,
           changes.filter((change) => change.path !== path),
+          link?.predicate.role,
         );
-        return [{ commit, writes, link: appends && plainFile ? links[index] : undefined }];
+        return [{ commit, writes, link }];
       }),
   );
   return found.flat();

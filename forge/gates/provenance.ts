@@ -125,9 +125,10 @@ function commitProblems(
   const scope = { run, policy, pipeline: pipelineOf(links) ?? UNRECORDED_PIPELINE, classify: pathClassifier(policy) };
   const revealed = revealedBy(link, links);
   const isRegenerated = isRegeneratedIn({ role, writes }, scope);
-  const problems = writes.flatMap(({ path, how }): Problem[] => {
+  const problems = writes.flatMap((write): Problem[] => {
+    const { path } = write;
     if (isRegenerated(path)) return [];
-    const violation = scopeViolation(revealed.includes(path) ? 'tester' : role, { path, how }, scope);
+    const violation = scopeViolation(revealed.includes(path) ? 'tester' : role, write, scope);
     if (violation === undefined) return [];
     return [
       {

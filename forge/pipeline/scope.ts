@@ -1,7 +1,7 @@
 import { editsRunnerPart } from '../facts/old-tests/runner-config.js';
+import { roleWrites } from '../facts/role-writes.js';
 import type { FileChange } from '../git/history.js';
 import { readBlob, readFileAt, SUBMODULE_MODE } from '../git/trees.js';
-import { describeWrites } from '../git/writes.js';
 import type { Role } from '../model/roles.js';
 import { whyRefused } from '../policy/refusals.js';
 import { regeneratorOf } from '../policy/regenerated.js';
@@ -33,7 +33,7 @@ export async function sortByScope(
 ): Promise<{ allowed: FileChange[]; refusals: string[] }> {
   const byHand = changes.filter(({ path }) => regeneratorOf(context.policy, path) === undefined);
   const verdicts = await Promise.all(
-    (await describeWrites(context.repo, context.branch.tip, byHand)).map(async (change) => ({
+    (await roleWrites(context.repo, context.branch.tip, byHand, role)).map(async (change) => ({
       change,
       refusal:
         change.mode === SUBMODULE_MODE

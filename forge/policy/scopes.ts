@@ -11,6 +11,8 @@ export { type Classify, type PathKind, pathClassifier } from './path-kinds.js';
 export interface Write {
   path: string;
   how: 'added' | 'appended' | 'edited' | 'deleted';
+  /** For a file in a compiled language: whether it gains declarations that do nothing, and is otherwise unchanged. */
+  addsStubs?: boolean;
 }
 
 const KIND_NAMES: Record<PathKind, string> = {
@@ -58,11 +60,16 @@ function builtInViolation(role: Role, write: Write, { run, pipeline, classify }:
   // The stage that finishes what an earlier attempt left takes that attempt away.
   if (isUnfinishedWork(file) && write.how === 'deleted') return undefined;
   const isNew = write.how === 'added' || (kind === 'test' && write.how === 'appended');
+  const mayStub = kind === 'source' && pipeline.change === 'behaviour';
   const scopes: Record<Role, [allowed: boolean, scope: string]> = {
     controller: [file === 'issue.md' || isUnfinishedWork(file), `the issue and unfinished work in ${runFile(run, '')}`],
     spec: [file === 'spec.md' || (file === 'tasks.md' && !pipeline.stages.includes('design')), runFile(run, 'spec.md')],
     architect: [file === 'design.md' || file === 'tasks.md', `design.md and tasks.md in ${runFile(run, '')}`],
-    tester: [kind === 'test' || file === HELD_OUT_FILE, 'tests and fixtures'],
+    // No test of a new function compiles until that is declared, and one that does not compile is not RED.
+    tester: [
+      kind === 'test' || file === HELD_OUT_FILE || (mayStub && write.addsStubs === true),
+      `tests and fixtures${mayStub && write.addsStubs === false ? ', and new declarations that do nothing' : ''}`,
+    ],
     implementer:
       pipeline.change === 'docs'
         ? [kind === 'source' && isDocument(write.path), 'documents, in a docs run']
