@@ -1,6 +1,7 @@
 import { join, posix } from 'node:path';
 import { quote } from '../scripts/words.js';
 import { install, requireToolchain } from './commands.js';
+import { seedBuildCache } from './go-cache.js';
 import { SAMPLE_FOLDER, type Stack } from './stack.js';
 
 export const go: Stack = {
@@ -27,6 +28,7 @@ export const go: Stack = {
       ...(sandboxed && { GOPATH: caches, GOCACHE: join(caches, 'build'), GOFLAGS: '-modcacherw -buildvcs=false' }),
     };
     await requireToolchain('go version', 'Go', site, env);
+    if (env.GOCACHE !== undefined) await seedBuildCache(env.GOCACHE, site);
     const downloads = sandboxed && site.mayInstall && !site.files.paths.includes('vendor/modules.txt');
     return { env, failure: downloads ? await install('go mod download', site, env) : undefined };
   },

@@ -55,7 +55,8 @@ export async function prepareEnvironment(site: StackSite): Promise<Readiness> {
   const parent = shares ? dirname(site.checkout.root) : work;
   const earlier = earlierEnvironments(parent, prefix);
   const refusals: string[] = [];
-  for (const candidate of shares ? [...earlier, ...users, activePython(site)] : []) {
+  // The machine's own Python is read-only there, so it may serve.
+  for (const candidate of needs.builds ? [] : [...earlier, ...users, activePython(site)]) {
     // Ours were installed from the same declarations, so only their editable installs need a look.
     const wanted = earlier.includes(candidate) ? { ...needs, requirements: [], pins: [] } : needs;
     const isStale = wanted === needs && needs.installable && !sameProjectFiles(candidate.origin, site);
