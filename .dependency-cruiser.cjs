@@ -12,11 +12,12 @@ const CORE = [
   ['runs'],
   ['agents'],
   ['pipeline'],
+  ['eval'],
 ].map((layer) => layer.map((folder) => `forge/${folder}`));
 
 const above = (index) => CORE.slice(0, index).flat();
 const folders = (names) => `^(${names.join('|')})/`;
-const OURS = '^(forge|github|app|action|cli|hooks|mcp|test|scripts|workspaces)/';
+const OURS = '^(forge|github|web|app|action|cli|hooks|mcp|test|scripts|workspaces)/';
 
 const mayImport = (folder, allowed) => ({
   name: `layer-${folder.replace('/', '-')}`,
@@ -29,11 +30,12 @@ module.exports = {
   forbidden: [
     ...CORE.flatMap((layer, index) => layer.map((folder) => mayImport(folder, above(index)))),
     mayImport('github', ['forge']),
+    mayImport('web', ['forge']),
     mayImport('app', ['forge', 'github']),
     mayImport('action', ['forge', 'github']),
     mayImport('hooks', ['forge']),
     mayImport('mcp', ['forge']),
-    mayImport('cli', ['forge', 'github', 'app', 'hooks', 'mcp']),
+    mayImport('cli', ['forge', 'github', 'web', 'app', 'hooks', 'mcp']),
     { name: 'unplaced-folder', severity: 'error', from: {}, to: { path: '^forge/', pathNot: folders(CORE.flat()) } },
     { name: 'no-cycles', severity: 'error', from: { path: OURS }, to: { circular: true } },
     { name: 'resolvable', severity: 'error', from: { path: OURS }, to: { couldNotResolve: true, path: '^\\.' } },

@@ -2,7 +2,7 @@ import { InvalidArgumentError } from 'commander';
 import { GATE_NAMES } from '../forge/model/rules.js';
 import { SKILL_RULES } from '../forge/skills/rules.js';
 
-export function listOf(parse: (value: string) => string): (value: string, earlier?: string[]) => string[] {
+export function listOf<T>(parse: (value: string) => T): (value: string, earlier?: T[]) => T[] {
   return (value, earlier = []) => [...earlier, parse(value)];
 }
 

@@ -5,6 +5,7 @@ import { GATE_NAMES } from '../forge/model/rules.js';
 import { EXIT_CODES, errorVerdict } from '../forge/model/verdict.js';
 import { plainText } from '../forge/report/escape.js';
 import { addAgentCommands } from './agent-commands.js';
+import { addEvalCommands } from './eval-commands.js';
 import { actionReference, findingId, gateName, listOf, namedCommand, wholeNumber } from './option-parsers.js';
 import { addRunCommands } from './run-commands.js';
 import { printJson, type Terminal } from './terminal.js';
@@ -61,6 +62,7 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
 
   addRunCommands(program, terminal, finish);
   addAgentCommands(program, terminal, finish);
+  addEvalCommands(program, terminal, finish);
 
   const runs = program.command('runs').description('show the runs of this machine, and what they cost');
   runs

@@ -66,22 +66,8 @@ function typedTask(text: string, { user }: Checkout): Task {
   return { title, body: rest.join('\n').trim(), requestedBy: user };
 }
 
-async function issueTask(number: number, { origin = '', user }: Checkout, env: NodeJS.ProcessEnv): Promise<Task> {
-  const { fetchIssueTask, parseRemote } = await import('../github/issues.js');
-  const remote = parseRemote(origin);
-  if (remote === undefined) {
-    throw new ForgeError(
-      '--issue needs a remote named origin that is on GitHub.',
-      'Add one, or give the task in words.',
-    );
-  }
-  // The token goes only where the user has said: a clone's origin could be any host.
-  const apiUrl = env.GITHUB_API_URL || (remote.host === 'github.com' ? 'https://api.github.com' : undefined);
-  if (apiUrl === undefined) {
-    throw new ForgeError(
-      `origin is on ${remote.host}, and its API is not known.`,
-      `Set GITHUB_API_URL, such as https://${remote.host}/api/v3.`,
-    );
-  }
-  return fetchIssueTask({ ...remote, apiUrl, token: env.GITHUB_TOKEN || env.GH_TOKEN, number, requestedBy: user });
+async function issueTask(number: number, { origin, user }: Checkout, env: NodeJS.ProcessEnv): Promise<Task> {
+  const { fetchIssueTask, originAddress } = await import('../github/issues.js');
+  const address = originAddress(origin, env, { flag: '--issue', otherwise: 'give the task in words' });
+  return fetchIssueTask({ ...address, number, requestedBy: user });
 }

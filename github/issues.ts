@@ -7,7 +7,7 @@ import { fetchWhole } from './fetch.js';
 
 const issueSchema = z.object({ title: z.string(), body: z.string().nullish(), pull_request: z.unknown().optional() });
 
-interface IssueAddress {
+export interface IssueAddress {
   apiUrl: string;
   /** A public repository needs none. */
   token?: string;
@@ -17,30 +17,55 @@ interface IssueAddress {
   requestedBy: string;
 }
 
-export async function fetchIssueTask(address: IssueAddress): Promise<Task> {
-  const { apiUrl, token, owner, repo, number, requestedBy } = address;
-  const octokit = new Octokit({ baseUrl: apiUrl.replace(/\/+$/, ''), auth: token, request: { fetch: fetchWhole } });
-  const { data } = await octokit
-    .request('GET /repos/{owner}/{repo}/issues/{issue_number}', {
-      owner,
-      repo,
-      issue_number: number,
-    })
-    .catch((error: unknown) => {
-      throw explain(error, address);
-    });
-
-  const issue = issueSchema.safeParse(data);
-  if (!issue.success) {
-    throw new ForgeError(`${apiUrl} did not answer as GitHub's API does.`, 'Check GITHUB_API_URL.');
+/** Where a checkout's origin is on GitHub. `flag` is what needs it, and `otherwise` is how to do without. */
+export function originAddress(
+  origin: string | undefined,
+  env: NodeJS.ProcessEnv,
+  { flag, otherwise }: { flag: string; otherwise: string },
+): Omit<IssueAddress, 'number' | 'requestedBy'> {
+  const remote = parseRemote(origin ?? '');
+  if (remote === undefined)
+    throw new ForgeError(`${flag} needs a remote named origin that is on GitHub.`, `Add one, or ${otherwise}.`);
+  // The token goes only where the user has said: a clone's origin could be any host.
+  const apiUrl = env.GITHUB_API_URL || (remote.host === 'github.com' ? 'https://api.github.com' : undefined);
+  if (apiUrl === undefined) {
+    throw new ForgeError(
+      `origin is on ${remote.host}, and its API is not known.`,
+      `Set GITHUB_API_URL, such as https://${remote.host}/api/v3.`,
+    );
   }
-  if (issue.data.pull_request !== undefined) {
-    throw new ForgeError(`${owner}/${repo}#${number} is a pull request.`, 'Give the number of an issue.');
-  }
-  return { issue: number, title: issue.data.title, body: issue.data.body ?? '', requestedBy };
+  return { ...remote, apiUrl, token: env.GITHUB_TOKEN || env.GH_TOKEN };
 }
 
-function explain(error: unknown, { apiUrl, token, owner, repo, number }: IssueAddress): ForgeError {
+export async function fetchIssueTask(address: IssueAddress): Promise<Task> {
+  const { owner, repo, number, requestedBy } = address;
+  const issue = await readAsUser(address, 'issue', 'GET /repos/{owner}/{repo}/issues/{number}', issueSchema);
+  if (issue.pull_request !== undefined) {
+    throw new ForgeError(`${owner}/${repo}#${number} is a pull request.`, 'Give the number of an issue.');
+  }
+  return { issue: number, title: issue.title, body: issue.body ?? '', requestedBy };
+}
+
+type Subject = 'issue' | 'pull request';
+
+/** One request from a terminal, with the user's own token or none. */
+export async function readAsUser<T>(
+  address: IssueAddress,
+  what: Subject,
+  route: string,
+  schema: z.ZodType<T>,
+): Promise<T> {
+  const { apiUrl, token, owner, repo, number } = address;
+  const octokit = new Octokit({ baseUrl: apiUrl.replace(/\/+$/, ''), auth: token, request: { fetch: fetchWhole } });
+  const { data } = await octokit.request(route, { owner, repo, number }).catch((error: unknown) => {
+    throw explain(error, address, what);
+  });
+  const parsed = schema.safeParse(data);
+  if (parsed.success) return parsed.data;
+  throw new ForgeError(`${apiUrl} did not answer as GitHub's API does.`, 'Check GITHUB_API_URL.');
+}
+
+function explain(error: unknown, { apiUrl, token, owner, repo, number }: IssueAddress, what: Subject): ForgeError {
   const answered = typeof error === 'object' && error !== null && 'response' in error && error.response !== undefined;
   if (!answered) {
     return new ForgeError(
@@ -51,18 +76,22 @@ function explain(error: unknown, { apiUrl, token, owner, repo, number }: IssueAd
   const status = statusOf(error);
   if (status === 401) {
     const message = token ? 'GitHub refused the token, which is wrong or has expired.' : 'GitHub asks for a token.';
-    return new ForgeError(message, 'Set GITHUB_TOKEN to a token that can read issues.');
+    return new ForgeError(message, `Set GITHUB_TOKEN to a token that can read ${what}s.`);
   }
   if (status === 404 || status === 410) {
     const fix = token
       ? 'Check the number, and that the token can see the repository.'
       : 'Check the number. For a private repository, set GITHUB_TOKEN.';
-    return new ForgeError(`GitHub shows no issue ${owner}/${repo}#${number}.`, fix);
+    return new ForgeError(`GitHub shows no ${what} ${owner}/${repo}#${number}.`, fix);
   }
   if (isRateLimit(error) && !token) {
     return new ForgeError("GitHub's rate limit for callers without a token is used up.", 'Set GITHUB_TOKEN.');
   }
-  return explainFailure(error, `read ${owner}/${repo}#${number}`, 'issues: read');
+  return explainFailure(
+    error,
+    `read ${owner}/${repo}#${number}`,
+    what === 'issue' ? 'issues: read' : 'pull-requests: read',
+  );
 }
 
 /**

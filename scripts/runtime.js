@@ -7,7 +7,7 @@ import { addAssets, root, STANDALONE } from './standalone.js';
 
 const LAUNCHER = `const [command] = process.argv.slice(2);
 if (command === 'hook') ${START_HOOK};
-else if (!['serve', 'worker', 'demo'].includes(command)) await import('./main.js');
+else if (!['serve', 'worker', 'demo', 'eval'].includes(command)) await import('./main.js');
 else {
   console.error(\`forgegate: A plugin's copy has no \${command}.\\nClone Forgegate, and run \\\`npm ci && npm link\\\` there.\`);
   process.exitCode = 2;
@@ -19,7 +19,8 @@ const BIN = "#!/usr/bin/env node\nimport('../runtime/cli.js');\n";
 /** The server and its database would be most of the size, and no skill uses them. */
 const withoutServer = {
   name: 'without-server',
-  setup: (bundler) => bundler.onResolve({ filter: /^\.\/(serve|demo\/demo)\.js$/ }, () => ({ external: true })),
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\/(serve|demo\/demo|eval\/\w+)\.js$/ }, () => ({ external: true })),
 };
 
 /** Writes `runtime/` and `bin/` into an empty folder. */

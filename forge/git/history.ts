@@ -54,7 +54,13 @@ export async function listCommits(repo: Repository, base: string, head: string):
   return Promise.all((ids === '' ? [] : ids.split('\n')).map((id) => readCommit(repo, id)));
 }
 
-/** The same, with no process, where a few commits lead from `base` to `head` in a straight line. */
+/** What landed on a branch, the latest first: its own commits and merges, and not the commits that those brought in. */
+export async function firstParents(repo: Repository, tip: string, most: number): Promise<Commit[]> {
+  const ids = await repo.git(['rev-list', '--first-parent', `--max-count=${most}`, tip, '--']);
+  return Promise.all(ids.split('\n').map((id) => readCommit(repo, id)));
+}
+
+/** As `listCommits`, with no process, where a few commits lead from `base` to `head` in a straight line. */
 export async function straightLine(repo: Repository, base: string, head: string): Promise<Commit[] | undefined> {
   if (![base, head].every((id) => /^[0-9a-f]{40,64}$/.test(id))) return undefined;
   const commits: Commit[] = [];

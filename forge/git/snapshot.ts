@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -17,9 +18,9 @@ export interface Snapshot {
 }
 
 /** The tree that `git add --all` would give for the folder. Updates its index. */
-async function snapshotFolder(folder: Indexed): Promise<Snapshot> {
+async function snapshotFolder(folder: Indexed, flags: readonly string[] = []): Promise<Snapshot> {
   await folder.run('add', '--update');
-  const others = outsideVirtualEnvironments(await folder.list(...UNTRACKED_FLAGS));
+  const others = outsideVirtualEnvironments(await folder.list(...UNTRACKED_FLAGS, ...flags));
   await folder.update(
     ['--add', '--replace'],
     others.filter((name) => !name.endsWith('/')),
@@ -28,6 +29,17 @@ async function snapshotFolder(folder: Indexed): Promise<Snapshot> {
     tree: await folder.run('write-tree', '--missing-ok'),
     nested: others.filter((name) => name.endsWith('/')).map(readableName),
   };
+}
+
+/** The files of any folder, less those that its own `.gitignore` files and the `ignored` patterns leave out. */
+export async function snapshotPlainFolder(repo: Repository, dir: string, ignored: readonly string[]): Promise<string> {
+  const folder = new Indexed(repo, dir, join(repo.scratch, `${randomUUID()}.index`));
+  return (
+    await snapshotFolder(
+      folder,
+      ignored.map((pattern) => `--exclude=${pattern}`),
+    )
+  ).tree;
 }
 
 /** Settings that leave each filter of the user's configuration with no program to run. */

@@ -4,14 +4,16 @@ import { readFiles } from '../git/trees.js';
 import type { AgentRole } from '../model/roles.js';
 import { plural } from '../model/words.js';
 import { OverBudget } from '../runs/allowance.js';
+import { needsStubs } from '../syntax/stubs.js';
 import { briefFor } from './briefs.js';
 import type { StageContext } from './context.js';
 import { Desk, makeDraft } from './desk.js';
+import { draftForTests } from './finish-draft.js';
 import { heldOutWrites, holdsOut } from './held-out/tester.js';
 import { instructionsFor } from './instructions.js';
 import { judgeWork } from './judge.js';
 import { tryBeganAfter } from './next.js';
-import { pauser } from './pause.js';
+import { pauser, recordWait } from './pause.js';
 import type { AgentStage } from './requirements/registry.js';
 import { listObjections } from './requirements/ruling.js';
 import { runTestsTool } from './run-tests-tool.js';
@@ -27,32 +29,29 @@ export async function playStage(context: StageContext, stage: AgentStage, role: 
   try {
     const own = await heldOutWrites(context, role);
     if (own.length > 0) await desk.keepOnly(own);
-    const { checkout, install } = desk.prepared;
     const existing = (await readFiles(repo, branch.tip)).entries;
     const signal = AbortSignal.any([allowance.signal, ...(request.signal === undefined ? [] : [request.signal])]);
-    const workspace = {
-      dir: checkout.dir,
-      writable: checkout.root,
-      readable: install.readable,
-      toolkit: install.toolkits?.['.'],
+    const workspace = desk.workspace({
       runner: request.runner,
       refuseWrite(path: string): string | undefined {
         // How a file is changed shows only in the diff, so a tool gets the benefit of the doubt.
-        const refusal = refuseWrite(context, role, { path, how: existing.has(path) ? 'appended' : 'added' });
+        const how = existing.has(path) ? 'appended' : 'added';
+        const refusal = refuseWrite(context, role, { path, how, addsStubs: needsStubs(path) || undefined });
         if (refusal === undefined) desk.meant.add(path);
         return refusal;
       },
       signal,
-    };
+    });
+    const tested = async (): ReturnType<typeof draftForTests> => draftForTests(context, role, await desk.changes());
     const session = request.engine.open({
       role,
       instructions: await instructionsFor(context, role),
       brief: await briefFor(context, stage),
-      tools: [...workspaceTools(workspace), runTestsTool(context, role, desk)],
+      tools: [...workspaceTools(workspace), runTestsTool(context, tested)],
       workspace,
       model: context.policy.roles[role]?.model,
       allowance,
-      pause: pauser(context, allowance),
+      pause: pauser(request, allowance, (wait) => recordWait(context, wait)),
       onEvent: emit,
       signal,
     });
@@ -109,7 +108,7 @@ async function supervise(
   }
 }
 
-function outOfTime(error: unknown): Submission {
+export function outOfTime(error: unknown): Submission {
   if (error instanceof OverBudget) return { status: 'over-budget', summary: error.message };
   throw error;
 }

@@ -8,6 +8,7 @@ import type { StageContext } from './context.js';
 import { isDecision, isImplemented, reviewsSoFar, stagesOf } from './next.js';
 import { orientation } from './orientation.js';
 import { quoted } from './quoting.js';
+import { isStage } from './requirements/past.js';
 import type { AgentStage } from './requirements/registry.js';
 import { taskOf } from './stage-tasks.js';
 
@@ -45,9 +46,17 @@ export async function briefFor(context: StageContext, stage: AgentStage): Promis
     ),
     isImplemented(branch.steps) &&
       quoted('The change so far', await unifiedDiff(repo, branch.header.base, branch.tip, '.forge')),
+    stage === 'review' && (await answerToLastReview(context)),
     ...(await orientation(context, ROLE_OF[stage], [...records, ...said].join('\n'))),
   ];
   return context.redact(sections.filter(Boolean).join('\n\n'));
+}
+
+/** The whole change no longer shows which lines are the fix, and those are what a later review must try hardest. */
+async function answerToLastReview({ repo, branch }: StageContext): Promise<string> {
+  const reviewed = branch.commitAt(branch.steps.findLastIndex((step) => isStage(step, 'review')));
+  if (reviewed === undefined) return '';
+  return quoted('What has changed since the last review', await unifiedDiff(repo, reviewed, branch.tip, '.forge'));
 }
 
 /** They hold for every later role, as the issue does. */

@@ -32,3 +32,9 @@ export interface StageContext extends RunBasis {
   baseline: TestRun;
   classify: Classify;
 }
+
+/** What it takes to give an agent a folder and show it around, whether or not a run's ledger lies behind it. */
+export interface WorkContext
+  extends Pick<StageContext, 'repo' | 'bench' | 'setup' | 'classify' | 'baseTip' | 'emit' | 'redact'> {
+  branch: { tip: string; header: { base: string; run: { name: string } } };
+}

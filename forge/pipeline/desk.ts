@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Workspace } from '../agents/engine.js';
 import type { Prepared } from '../facts/bench.js';
 import { applyChanges } from '../git/edit-tree.js';
 import { type FileChange, listChanges, writeScratchCommit } from '../git/history.js';
@@ -9,7 +10,7 @@ import { readFiles, treeOf } from '../git/trees.js';
 import { ForgeError } from '../model/errors.js';
 import { runFile } from '../model/run-folder.js';
 import { lastLines } from '../model/words.js';
-import type { StageContext } from './context.js';
+import type { WorkContext } from './context.js';
 
 /** A stage's work so far, as a commit on the run's tip that no branch holds. */
 export interface Draft {
@@ -18,11 +19,11 @@ export interface Draft {
   writes: FileChange[];
 }
 
-export async function makeDraft({ repo, branch }: StageContext, writes: readonly FileChange[]): Promise<Draft> {
+export async function makeDraft({ repo, branch }: WorkContext, writes: readonly FileChange[]): Promise<Draft> {
   return draftOf(repo, branch.tip, await applyChanges(repo, branch.tip, writes));
 }
 
-export async function draftOf(repo: StageContext['repo'], parent: string, tree: string): Promise<Draft> {
+export async function draftOf(repo: WorkContext['repo'], parent: string, tree: string): Promise<Draft> {
   const [commit, writes] = await Promise.all([
     writeScratchCommit(repo, tree, [parent]),
     listChanges(repo, parent, tree),
@@ -35,14 +36,14 @@ export class Desk {
   readonly prepared: Prepared;
   /** The files that a role wrote on purpose, as against what its commands left behind. */
   readonly meant = new Set<string>();
-  readonly #context: StageContext;
+  readonly #context: WorkContext;
   /** The folder as the install left it, so that what an install writes is not taken for a role's work. */
   #start: string;
   /** The folder as it was last seen or made. */
   #seen: string;
   readonly #lent: string;
 
-  private constructor(context: StageContext, prepared: Prepared, tree: string) {
+  private constructor(context: WorkContext, prepared: Prepared, tree: string) {
     this.#start = tree;
     this.#seen = tree;
     this.#lent = tree;
@@ -50,7 +51,7 @@ export class Desk {
     this.prepared = prepared;
   }
 
-  static async open(context: StageContext, commit: string): Promise<Desk> {
+  static async open(context: WorkContext, commit: string): Promise<Desk> {
     const prepared = await context.bench.prepare(commit, context.setup.settings);
     const desk = new Desk(context, prepared, (await treeOf(context.repo, commit)) as string);
     const { failure } = desk.prepared.install;
@@ -63,6 +64,12 @@ export class Desk {
     }
     if (prepared.ranCommands) desk.#start = await desk.#snapshot();
     return desk;
+  }
+
+  workspace(terms: Pick<Workspace, 'runner' | 'refuseWrite' | 'signal'>): Workspace {
+    const { checkout, install } = this.prepared;
+    const { readable, toolkits } = install;
+    return { dir: checkout.dir, writable: checkout.root, readable, toolkit: toolkits?.['.'], ...terms };
   }
 
   async changes(): Promise<FileChange[]> {

@@ -4,7 +4,7 @@ import type { AgentRole } from '../model/roles.js';
 import { clip, oneLine } from '../model/words.js';
 import { grammarOf } from '../syntax/parser.js';
 import type { CodeSymbol } from '../syntax/symbols.js';
-import type { StageContext } from './context.js';
+import type { WorkContext } from './context.js';
 import { type Guide, readGuides, readSkills } from './orientation/guidance.js';
 import { describeLayout } from './orientation/layout.js';
 import { Library } from './orientation/library.js';
@@ -20,7 +20,7 @@ const SYMBOLS_PER_FILE = 12;
 const PARSED = { files: 10, bytes: 250_000 };
 
 /** The sections of a brief that show a role around the repository. `subject` is the text of the issue and the spec. */
-export async function orientation(context: StageContext, role: AgentRole, subject: string): Promise<string[]> {
+export async function orientation(context: WorkContext, role: AgentRole, subject: string): Promise<string[]> {
   const { repo, branch, baseTip, classify } = context;
   // Guidance comes from the base, since a role could otherwise write the next role's orders.
   const [files, base, changes] = await Promise.all([
@@ -72,7 +72,7 @@ function joinGuides(guides: readonly Guide[], size: number): string {
 }
 
 async function describeSkills(
-  { repo, emit }: StageContext,
+  { repo, emit }: WorkContext,
   base: CommitFiles,
   files: CommitFiles,
   subject: string,

@@ -4,18 +4,16 @@ import { defineTool } from '../agents/tools/define.js';
 import { describeFailures } from '../agents/tools/failures.js';
 import { trimOutput } from '../agents/tools/trim.js';
 import { redTests, whyUnsound } from '../facts/colour.js';
-import type { Role } from '../model/roles.js';
 import { countTests } from '../model/tests.js';
-import type { StageContext } from './context.js';
-import type { Desk } from './desk.js';
-import { draftForTests } from './finish-draft.js';
+import type { WorkContext } from './context.js';
+import type { Draft } from './desk.js';
 import { describeProblem } from './requirements/ruling.js';
 
 /** Under what `describeProblem` keeps, which would cut the end off. */
 const MOST_DETAIL_BYTES = 1800;
 
 /** Runs the tests exactly as the controller will, so that what a role sees is what gets judged. */
-export function runTestsTool(context: StageContext, role: Role, desk: Desk): Tool {
+export function runTestsTool(context: WorkContext, workSoFar: () => Promise<{ draft: Draft; notes: string[] }>): Tool {
   return defineTool({
     name: 'run_tests',
     description:
@@ -24,7 +22,7 @@ export function runTestsTool(context: StageContext, role: Role, desk: Desk): Too
     input: z.object({}),
     detail: () => '',
     async run(): Promise<string> {
-      const { draft, notes } = await draftForTests(context, role, await desk.changes());
+      const { draft, notes } = await workSoFar();
       const run = await context.bench.test(draft.commit, context.setup);
       const { passed, failed, skipped } = countTests(run.report?.tests ?? []);
       return [

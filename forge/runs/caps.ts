@@ -44,6 +44,8 @@ const OWNERS: Record<Cap['owner'], string> = {
   repository: "the repository's cap",
 };
 
+const ANEW = ' It begins anew at midnight UTC.';
+
 /** The lower of the operator's and the repository's, and a notice for each that the repository wanted higher. */
 export function capsOf(operator: Budgets, repository: Budgets): { caps: Cap[]; notices: string[] } {
   const caps: Cap[] = [];
@@ -88,7 +90,12 @@ export function overBudget(cap: Cap, totals: Totals, wanted?: Amount): OverBudge
       ? `${used}, which reaches ${nameOf(cap)}.`
       : `${used}, and the next model call could take ${describe(of(wanted))}, which would pass ${nameOf(cap)}.`;
   const daily = cap.scope === 'repository' || cap.scope === 'day';
-  return new OverBudget(`${why} ${howToRaise(cap)}${daily ? ' It begins anew at midnight UTC.' : ''}`);
+  return new OverBudget(`${why} ${howToRaise(cap)}${daily ? ANEW : ''}`);
+}
+
+/** Whether the reason for an `over-budget` stop is a cap that all of the day's runs share. */
+export function blamesDailyCap(reason: string): boolean {
+  return reason.includes(ANEW);
 }
 
 export function nameOf({ owner, scope, unit, limit }: Cap): string {

@@ -19,7 +19,12 @@ export function isHeld({ holder, updatedAt }: RunSummary): boolean {
   if (holder.lease !== undefined) return true;
   const heardLately = Date.now() - Date.parse(updatedAt) < SILENCE_MS;
   if (holder.host !== hostname()) return heardLately;
-  return heardLately && exists(holder.pid) && startOf(holder.pid) === holder.started;
+  return heardLately && isAlive(holder);
+}
+
+/** For a process of this machine. */
+export function isAlive({ pid, started }: Pick<Holder, 'pid' | 'started'>): boolean {
+  return exists(pid) && startOf(pid) === started;
 }
 
 function exists(pid: number): boolean {

@@ -25,16 +25,21 @@ export function sandboxKind(env: Environment): 'bubblewrap' | 'sandbox-runtime' 
 export async function openSandbox(
   env: Environment = process.env,
   workingFolder: string = process.cwd(),
+  hidden: readonly string[] = [],
 ): Promise<CommandRunner> {
-  if (sandboxKind(env) === 'bubblewrap') return openBubblewrap(env, workingFolder);
-  return (await import('./runtime.js')).openRuntime(env, workingFolder);
+  if (sandboxKind(env) === 'bubblewrap') return openBubblewrap(env, workingFolder, hidden);
+  return (await import('./runtime.js')).openRuntime(env, workingFolder, hidden);
 }
 
-async function openBubblewrap(env: Environment, workingFolder: string): Promise<CommandRunner> {
+async function openBubblewrap(
+  env: Environment,
+  workingFolder: string,
+  hidden: readonly string[],
+): Promise<CommandRunner> {
   const clean = cleanEnvironment(env);
   const bwrap = requireProgram('bwrap', clean);
   const prlimit = requireProgram('prlimit', clean);
-  const machine = surveyMachine(clean, workingFolder);
+  const machine = surveyMachine(clean, workingFolder, hidden);
   const online = networkSettings(clean, machine.home);
   const scratchBytes = (await canCapScratch(bwrap)) ? SCRATCH_BYTES : undefined;
 

@@ -47,8 +47,12 @@ function under(root: string, names: readonly string[]): string[] {
   return names.map((name) => join(root, name));
 }
 
-/** `env` is already free of secrets. */
-export function surveyMachine(env: Readonly<Record<string, string>>, workingFolder: string): Machine {
+/** `env` is already free of secrets. The `hidden` folders stay out of sight even where they lie in a system folder. */
+export function surveyMachine(
+  env: Readonly<Record<string, string>>,
+  workingFolder: string,
+  hidden: readonly string[] = [],
+): Machine {
   const givenHome = env.HOME || homedir();
   const home = realPath(givenHome) ?? givenHome;
   const working = realPath(workingFolder) ?? workingFolder;
@@ -66,7 +70,7 @@ export function surveyMachine(env: Readonly<Record<string, string>>, workingFold
   const parts = realPaths(onPath.flatMap((dir) => toolchainOf(dir, home))).filter(mayShow);
   const node = realPaths(toolchainOf(nodeBin, home)).filter(isPublic);
   return {
-    privateFolders: [home, working],
+    privateFolders: [home, working, ...realPaths(hidden)],
     home,
     system: [...SYSTEM, ...PUBLIC_ETC, ...javaSettings()].filter((path) => existsSync(path)),
     toolchains: outermost([...parts, ...rustup, ...node, process.execPath]),

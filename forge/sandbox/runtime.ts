@@ -37,11 +37,15 @@ interface Site {
  * for the whole process, lets every command write to /tmp/claude, and starts a relay that would outlive a killed
  * run. The parts are no public interface, so package.json pins the exact version.
  */
-export async function openRuntime(env: Environment, workingFolder: string): Promise<CommandRunner> {
+export async function openRuntime(
+  env: Environment,
+  workingFolder: string,
+  hidden: readonly string[] = [],
+): Promise<CommandRunner> {
   const domains = allowedDomains(env);
   const clean = cleanEnvironment(env);
   const platform = process.platform === 'darwin' ? MACOS : linux(clean);
-  const machine = surveyMachine(clean, workingFolder);
+  const machine = surveyMachine(clean, workingFolder, hidden);
   const online = networkSettings(clean, machine.home);
 
   return probed({

@@ -42,7 +42,10 @@ export async function tryHeldOut(context: StageContext): Promise<boolean> {
     passes.set(key, left - 1);
     return left <= 0;
   });
-  if (failed.length === 0) return true;
+  if (failed.length === 0) {
+    emit({ type: 'notice', text: 'The held-out tests pass.' });
+    return true;
+  }
 
   const unmet = [...new Set(failed.flatMap(({ criteria }) => criteria))].sort((a, b) =>
     a.localeCompare(b, 'en', { numeric: true }),

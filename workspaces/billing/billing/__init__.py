@@ -1,0 +1,1 @@
+"""Invoices and subscription periods. Money is always a whole number of cents."""

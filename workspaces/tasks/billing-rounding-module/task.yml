@@ -1,0 +1,3 @@
+version: 1
+kind: refactor
+project: ../../billing
