@@ -1,0 +1,3 @@
+version: 1
+kind: fixed
+project: ../../ledger

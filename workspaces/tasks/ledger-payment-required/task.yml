@@ -1,0 +1,3 @@
+version: 1
+kind: contradiction
+project: ../../ledger
