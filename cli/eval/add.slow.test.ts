@@ -9,6 +9,7 @@ import {
   FIXED_SOURCE,
   forgegate,
   git,
+  manifest,
   repositoryWith,
   testFile,
 } from '../../test/support/project.js';
@@ -88,3 +89,14 @@ test.each(['merge', 'squash', 'rebase'])(
     }
   },
 );
+
+test("a change from before the policy is tested as today's policy says, and takes none of its other rules", async () => {
+  const [dir, tasks] = [repositoryWith({ ...BUGGY_PROJECT, 'package.json': manifest('./hidden-runner') }), tempDir()];
+  commit(dir, { ...HIDDEN, ...FIX });
+  const add = () => forgegate(dir, ['eval', 'add', '--tasks', tasks, '--no-sandbox', '--commit', 'HEAD']);
+  expect(await add()).toMatchObject({ code: 1, stderr: expect.stringContaining('starts no runner') });
+
+  writeFiles(dir, { '.github/forge.yml': 'test: { command: node --test }\nchecks: { lint: ./newer-script }\n' });
+  expect((await add()).code).toBe(0);
+  expect(readFileSync(join(tasks, readdirSync(tasks)[0], 'setup.patch'), 'utf8')).not.toContain('newer-script');
+});

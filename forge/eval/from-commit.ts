@@ -1,13 +1,16 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
 import { readPolicy } from '../facts/change.js';
-import { applyChanges } from '../git/edit-tree.js';
+import { applyChanges, editTree } from '../git/edit-tree.js';
 import { type FileChange, listChanges } from '../git/history.js';
 import { makePatch } from '../git/patch.js';
 import type { Repository } from '../git/repository.js';
-import { readFiles } from '../git/trees.js';
+import { readFileAt, readFiles } from '../git/trees.js';
+import { parsePolicy } from '../policy/load.js';
 import { belongsToTests, isDocument, pathClassifier } from '../policy/path-kinds.js';
+import { DEFAULT_POLICY, POLICY_PATH } from '../policy/schema.js';
 import { type EvalTask, TASK_FILES, type TaskKind } from './task.js';
 
 /** A change as it landed on the base branch. */
@@ -24,7 +27,9 @@ export async function splitChange(
   repo: Repository,
   { before, after }: Pick<Landed, 'before' | 'after'>,
 ): Promise<EvalTask['patches'] | string> {
-  const policy = await readPolicy(await readFiles(repo, before));
+  const lent = (await readFileAt(repo, before, POLICY_PATH)) === undefined ? await lentPolicy(repo) : undefined;
+  const project = await editTree(repo, before, lent === undefined ? {} : { [POLICY_PATH]: lent });
+  const policy = await readPolicy(await readFiles(repo, project));
   const classify = pathClassifier(policy);
   const changes = await listChanges(repo, before, after);
   const tests = changes.filter(({ path }) => belongsToTests(policy, path, classify(path)));
@@ -36,11 +41,21 @@ export async function splitChange(
   const harness = changes.filter(
     (change) => classify(change.path) === 'harness' && !tests.includes(change) && !/^\.github\//i.test(change.path),
   );
-  const start = await applyChanges(repo, before, harness);
+  const start = await applyChanges(repo, project, harness);
   const patchOf = async (part: FileChange[]): Promise<Buffer> =>
     makePatch(repo, start, await applyChanges(repo, start, part));
-  const setup = harness.length > 0 ? await makePatch(repo, before, start) : undefined;
+  const setup = harness.length > 0 || lent !== undefined ? await makePatch(repo, before, start) : undefined;
   return { setup, tests: await patchOf(tests), solution: await patchOf(source) };
+}
+
+/** For a commit from before the policy: how the project is tested today. Its other rules may not fit the old code. */
+async function lentPolicy({ workTree }: Repository): Promise<string | undefined> {
+  const text = await readFile(join(workTree as string, POLICY_PATH), 'utf8').catch(() => undefined);
+  const policy = parsePolicy(text);
+  const keys = (['test', 'paths', 'pipelines'] as const).filter(
+    (key) => !isDeepStrictEqual(policy[key], DEFAULT_POLICY[key]),
+  );
+  return keys.length === 0 ? undefined : stringify(Object.fromEntries(keys.map((key) => [key, policy[key]])));
 }
 
 export function taskFrom(landed: Landed, patches: EvalTask['patches'], project: string, folder: string): EvalTask {
