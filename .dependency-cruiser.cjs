@@ -8,7 +8,7 @@ const CORE = [
   ['facts'],
   ['skills'],
   ['gates'],
-  ['report'],
+  ['report', 'dossier'],
   ['runs'],
   ['agents'],
   ['pipeline'],
@@ -31,7 +31,7 @@ module.exports = {
     ...CORE.flatMap((layer, index) => layer.map((folder) => mayImport(folder, above(index)))),
     mayImport('github', ['forge']),
     mayImport('web', ['forge']),
-    mayImport('app', ['forge', 'github']),
+    mayImport('app', ['forge', 'github', 'web']),
     mayImport('action', ['forge', 'github']),
     mayImport('hooks', ['forge']),
     mayImport('mcp', ['forge']),
@@ -55,7 +55,7 @@ module.exports = {
   options: {
     parser: 'swc',
     doNotFollow: { path: 'node_modules' },
-    exclude: { path: '\\.test\\.ts$|^action/dist/' },
+    exclude: { path: '\\.test\\.ts$|^action/dist/|^web/client/' },
     enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default'] },
   },
 };

@@ -110,6 +110,23 @@ export class GitHubApp {
     return { host: new URL(this.#serverUrl).host, id: String(id) };
   }
 
+  /** Every repository of every installation. */
+  async repositories(): Promise<{ installation: number; repository: unknown }[]> {
+    const app = await this.probot.auth();
+    const found: { installation: number; repository: unknown }[] = [];
+    for (const { id, suspended_at } of await app.paginate('GET /app/installations', { per_page: 100 })) {
+      if (suspended_at) continue;
+      const token = await this.#tokens.shared({ installation: id, permissions: { metadata: 'read' } });
+      const listed = await this.withToken(token).paginate('GET /installation/repositories', { per_page: 100 });
+      found.push(...listed.map((repository) => ({ installation: id, repository })));
+    }
+    return found;
+  }
+
+  withToken(token: string): InstanceType<typeof ProbotOctokit> {
+    return new this.#Octokit({ auth: { token } });
+  }
+
   /** Whether GitHub gives a token now. No answer counts as no. */
   reaches(installation: number, repository?: number): Promise<boolean> {
     return this.#tokens.fresh({ installation, repository, permissions: { metadata: 'read' } }).then(

@@ -26,6 +26,7 @@ interface ServeOptions {
   host?: string;
   dataDir?: string;
   sandbox: boolean;
+  showLink?: (url: string) => void;
 }
 
 /** Runs the App, or offers to register one when there are no credentials. Throws a ForgeError if it cannot start. */
@@ -54,12 +55,13 @@ export async function serve(options: ServeOptions): Promise<Service> {
     await createDataFolder(dataDir);
     return startSetup(settings, dataDir, log);
   }
-  if (duties === 'receive') return startApp({ settings, credentials, dataDir, log });
+  const shared = { settings, credentials, dataDir, log, secrets, showLink: options.showLink };
+  if (duties === 'receive') return startApp(shared);
 
   const workshop = await openWorkshop(withoutDatabase(env), { secrets, settings, sandbox: options.sandbox });
   if (!options.sandbox) log.warn("There is no sandbox: a run's commands can read this server's files and secrets");
   await createDataFolder(dataDir);
-  return startApp({ settings, credentials, workshop, dataDir, log, isReceiving: duties === 'both' });
+  return startApp({ ...shared, workshop, isReceiving: duties === 'both' });
 }
 
 async function openWorkshop(

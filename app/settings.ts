@@ -23,6 +23,22 @@ function isDatabaseUrl(text: string): boolean {
   return hash === '' && !pathname.includes('@') && (username !== '' || !/^[^=]*@/.test(search));
 }
 
+const accounts = z
+  .string()
+  .transform((list) => list.split(',').map((account) => account.trim()))
+  .transform((entries) => entries.filter((account) => account !== ''))
+  .refine(
+    (entries) => entries.length > 0 && entries.every((account) => /^\w[\w-]*$/.test(account)),
+    'expected logins or numeric ids, with commas between them',
+  );
+
+/** An entry of digits is an id alone. Anyone could register it as a login. */
+export function listsAccount(entries: readonly string[], { login, id }: { login: string; id?: number }): boolean {
+  return entries.some((entry) =>
+    /^\d+$/.test(entry) ? entry === String(id) : entry.toLowerCase() === login.toLowerCase(),
+  );
+}
+
 const environmentSchema = z.object({
   GITHUB_API_URL: httpUrl.optional(),
   GHE_HOST: z
@@ -39,15 +55,7 @@ const environmentSchema = z.object({
   LOG_LEVEL: z.enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']).default('info'),
   FORGEGATE_PUBLIC_URL: httpUrl.optional(),
   FORGEGATE_CONCURRENCY: wholeNumber(1, 32).default(2),
-  FORGEGATE_ALLOWED_ACCOUNTS: z
-    .string()
-    .transform((list) => list.split(',').map((account) => account.trim()))
-    .transform((accounts) => accounts.filter((account) => account !== ''))
-    .refine(
-      (accounts) => accounts.length > 0 && accounts.every((account) => /^\w[\w-]*$/.test(account)),
-      'expected logins or numeric ids, with commas between them',
-    )
-    .optional(),
+  FORGEGATE_ALLOWED_ACCOUNTS: accounts.optional(),
   DATABASE_URL: z
     .string()
     .refine(isDatabaseUrl, 'expected postgres://USER:PASSWORD@HOST/NAME, with the password percent-encoded')
@@ -61,6 +69,12 @@ const environmentSchema = z.object({
   FORGEGATE_LEASE_SECONDS: wholeNumber(1, 3600).default(30),
   FORGEGATE_RETENTION_DAYS: wholeNumber(1, 36_500).default(30),
   FORGEGATE_METRICS_TOKEN: z.string().min(16, 'expected at least 16 characters').optional(),
+  GITHUB_CLIENT_ID: z.string().optional(),
+  GITHUB_CLIENT_SECRET: z.string().optional(),
+  FORGEGATE_ADMINS: accounts.optional(),
+  FORGEGATE_PROXIES: wholeNumber(0, 10).default(0),
+  FORGEGATE_MAX_STREAMS: wholeNumber(1, 10_000).default(200),
+  FORGEGATE_WEB: z.enum(['on', 'off']).default('on'),
 });
 
 export interface Settings {
@@ -86,9 +100,20 @@ export interface Settings {
   budgets: Budgets;
   /** The OTEL_* variables. */
   telemetry: NodeJS.ProcessEnv;
-  /** Where GitHub reaches this server, and who will own the App. Both are used only to register it. */
+  /** Where GitHub and people reach this server. */
   publicUrl?: string;
+  /** Who will own the App. Used only to register it. */
   organization?: string;
+  /** Left out when Mission Control is turned off. */
+  web?: WebSettings;
+}
+
+export interface WebSettings {
+  oauth?: { clientId: string; clientSecret: string };
+  admins: string[];
+  /** How many proxies stand in front, each of which adds to X-Forwarded-For. */
+  proxies: number;
+  mostStreams: number;
 }
 
 export interface Credentials {
@@ -123,6 +148,17 @@ export function readSettings(env: NodeJS.ProcessEnv, chosen: { host?: string; po
     telemetry: Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith('OTEL_'))),
     publicUrl: data.FORGEGATE_PUBLIC_URL,
     organization: data.GH_ORG,
+    web: data.FORGEGATE_WEB === 'off' ? undefined : webSettings(data),
+  };
+}
+
+function webSettings(data: z.infer<typeof environmentSchema>): WebSettings {
+  const { GITHUB_CLIENT_ID: clientId, GITHUB_CLIENT_SECRET: clientSecret } = data;
+  return {
+    oauth: clientId && clientSecret ? { clientId, clientSecret } : undefined,
+    admins: data.FORGEGATE_ADMINS ?? [],
+    proxies: data.FORGEGATE_PROXIES,
+    mostStreams: data.FORGEGATE_MAX_STREAMS,
   };
 }
 

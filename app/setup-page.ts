@@ -1,7 +1,7 @@
 interface SetupPage {
   /** GitHub's page for new Apps, where the form posts. */
   action: string;
-  manifest: { default_permissions: Record<string, string>; hook_attributes: { url: string } };
+  manifest: { callback_urls: string[]; default_permissions: Record<string, string>; hook_attributes: { url: string } };
   hasPublicUrl: boolean;
   envFile: string;
 }

@@ -9,6 +9,7 @@ import { packageFile } from '../forge/model/assets.js';
 import { describeError } from '../forge/model/errors.js';
 import { fetchWhole } from '../github/fetch.js';
 import { serverUrl } from '../github/urls.js';
+import { CALLBACK_PATH } from './control/sign-in.js';
 import { envFile, saveSettings } from './data-folder.js';
 import { isFromThisMachine, listen, type Service, sendText } from './http.js';
 import { WEBHOOK_PATH } from './receiver.js';
@@ -16,7 +17,14 @@ import type { Settings } from './settings.js';
 import { setupPage } from './setup-page.js';
 
 const manifestSchema = z.looseObject({ default_permissions: z.record(z.string(), z.string()) });
-const newAppSchema = z.object({ id: z.number(), pem: z.string(), webhook_secret: z.string(), html_url: z.url() });
+const newAppSchema = z.object({
+  id: z.number(),
+  pem: z.string(),
+  webhook_secret: z.string(),
+  html_url: z.url(),
+  client_id: z.string(),
+  client_secret: z.string(),
+});
 
 /**
  * Probot's manifest registration, with its routes and variables. Probot's own handler is not exported, reads app.yml
@@ -35,6 +43,7 @@ export async function startSetup(settings: Settings, dataDir: string, log: Logge
       action: `${serverUrl(settings.apiUrl)}${owner}/settings/apps/new?state=${state}`,
       manifest: {
         ...{ url: publicUrl, ...packaged, redirect_url: `${origin}/probot/setup` },
+        callback_urls: [publicUrl + CALLBACK_PATH],
         hook_attributes: { url: publicUrl + WEBHOOK_PATH },
       },
       hasPublicUrl: settings.publicUrl !== undefined,
@@ -62,6 +71,8 @@ export async function startSetup(settings: Settings, dataDir: string, log: Logge
       APP_ID: String(app.id),
       PRIVATE_KEY: app.pem,
       WEBHOOK_SECRET: app.webhook_secret,
+      GITHUB_CLIENT_ID: app.client_id,
+      GITHUB_CLIENT_SECRET: app.client_secret,
       GITHUB_API_URL: settings.apiUrl,
     });
     isRegistered = true;

@@ -7,7 +7,7 @@ const REUSE_MS = 10 * 60_000;
 
 export interface Scope {
   installation: number;
-  /** Left out only to ask whether the installation still stands. */
+  /** Left out only to ask whether the installation still stands, and what it covers. */
   repository?: number;
   /** Left out, all that the installation has granted. */
   permissions?: { contents?: 'read' | 'write'; metadata?: 'read' };

@@ -20,15 +20,22 @@ interface CheckOptions {
   check?: Record<string, string>;
   json?: boolean;
   sarif?: string;
+  html?: string | true;
 }
 
 export async function checkCommand(options: CheckOptions, terminal: Terminal): Promise<number> {
+  const writePage =
+    options.html && (await (await import('./html.js')).prepareCheckPage(options.html, options, terminal));
+  const writeFiles = async (verdict: Verdict): Promise<void> => {
+    await writeSarif(verdict, options, terminal);
+    if (writePage) await writePage(verdict);
+  };
   // An earlier run's file must not be left to speak for one that could not decide.
   const verdict = await checkHere(options, terminal).catch(async (error: unknown) => {
-    await writeSarif(errorVerdict(asForgeError(error), options.strict === true), options, terminal);
+    await writeFiles(errorVerdict(asForgeError(error), options.strict === true));
     throw error;
   });
-  await writeSarif(verdict, options, terminal);
+  await writeFiles(verdict);
   const findings = findingsOf(verdict);
   for (const id of options.waive ?? []) {
     const finding = findings.find((candidate) => candidate.id === id);

@@ -1,4 +1,4 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { packageVersion } from '../forge/model/assets.js';
 import { asForgeError } from '../forge/model/errors.js';
 import { GATE_NAMES } from '../forge/model/rules.js';
@@ -58,6 +58,7 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
     .option('--check <name=command>', 'also require this command to succeed; repeatable', namedCommand)
     .option('--json', 'print the verdict as JSON')
     .option('--sarif <file>', 'also write the findings as SARIF')
+    .option('--html [file]', 'also write the evidence as one page (default: forgegate.html)')
     .action(async (options) => finish((await import('./check.js')).checkCommand(options, terminal)));
 
   addRunCommands(program, terminal, finish);
@@ -77,6 +78,7 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
     .description("show a run's stages, decisions and cost for each role and model")
     .argument('[run]', "a run's number, name or branch (default: the latest)")
     .option('--events', 'also show every event')
+    .option('--html [file]', 'also write its evidence as one page (default: forgegate.html)')
     .option('--json', 'print it as JSON')
     .action(async (run, options) => finish((await import('./runs.js')).showRunCommand(run, options, terminal)));
 
@@ -102,7 +104,19 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
     .command('demo')
     .description('see the whole story on a bundled project, with no key or network')
     .option('--dir <folder>', 'where to leave the repository (default: a new temporary folder)')
-    .action(async (options) => finish((await import('./demo/demo.js')).demoCommand(options, terminal)));
+    .option('--web', 'show it in Mission Control, in a browser')
+    .addOption(
+      new Option('--port <number>', 'for --web (default: any free one)')
+        .argParser(wholeNumber(0, 65_535))
+        .implies({ web: true }),
+    )
+    .action(async (options) =>
+      finish(
+        options.web
+          ? (await import('./demo/web.js')).webDemoCommand(options, terminal)
+          : (await import('./demo/demo.js')).demoCommand(options, terminal),
+      ),
+    );
 
   program
     .command('serve')

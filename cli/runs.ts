@@ -11,6 +11,7 @@ interface ListOptions {
 
 interface ShowOptions {
   events?: boolean;
+  html?: string | true;
   json?: boolean;
 }
 
@@ -27,6 +28,7 @@ export async function showRunCommand(
   terminal: Terminal,
 ): Promise<number> {
   const { run, events } = await findRun(terminal, named);
+  if (options.html) await (await import('./html.js')).writeRunPage(options.html, run, events, terminal);
   const history = historyOf(events);
   if (options.json) printJson(terminal, { version: 1, ...run, ...history, ...(options.events && { events }) });
   else terminal.out(runText(run, history, terminal.paint) + (options.events ? eventsText(events, terminal.paint) : ''));

@@ -20,8 +20,13 @@ export function workerCommand(options: WorkerOptions, terminal: Terminal): Promi
   return runUntilStopped(options, 'work', terminal);
 }
 
-async function runUntilStopped(options: WorkerOptions, duties: Duties, { env, signal }: Terminal): Promise<number> {
-  const service = await serve({ ...options, duties, env });
+async function runUntilStopped(
+  options: WorkerOptions,
+  duties: Duties,
+  { env, signal, err }: Terminal,
+): Promise<number> {
+  const showLink = (url: string): void => err(`Mission Control: ${url}\n`);
+  const service = await serve({ ...options, duties, env, showLink });
   if (!signal.aborted) await once(signal, 'abort');
   await service.stop();
   return 0;

@@ -13,14 +13,14 @@ const shared = {
 };
 
 /** The issue as the person saw it. */
-const task = z.object({ title: z.string(), body: z.string(), pipeline: z.string().optional() });
+export const taskSchema = z.object({ title: z.string(), body: z.string(), pipeline: z.string().optional() });
 
-/** The comment or review that gave an order, and the issue or pull request that it is on. */
-const source = z.object({ kind: z.enum(['comment', 'review']), id: number, number });
+/** The comment, review or request in Mission Control that gave an order, and the issue or pull request that it is on. */
+const source = z.object({ kind: z.enum(['comment', 'review', 'web']), id: number, number });
 
 /** What a person has asked of an issue's run. Carrying one out again does nothing twice. */
 export const orderSchema = z.union([
-  z.object({ do: z.literal('start'), ...shared, task }),
+  z.object({ do: z.literal('start'), ...shared, task: taskSchema }),
   z.object({
     do: z.enum(['approve', 'retry', 'revise', 'rebase', 'waive']),
     ...shared,
@@ -29,13 +29,13 @@ export const orderSchema = z.union([
     /** The branch of the pull request that it was given on. */
     branch: z.string().optional(),
     /** Lets a retry begin a run that never began, or read an answer that was put into the issue. */
-    task: task.optional(),
+    task: taskSchema.optional(),
   }),
 ]);
 
 export type Order = z.infer<typeof orderSchema>;
 export type Steering = Exclude<Order, { do: 'start' }>;
-export type IssueText = z.infer<typeof task>;
+export type IssueText = z.infer<typeof taskSchema>;
 export type Source = z.infer<typeof source>;
 
 /** A cancel waits for no turn, so it is no order. */

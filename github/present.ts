@@ -6,6 +6,8 @@ import { explainFailure, type RepositoryClient, statusOf } from './client.js';
 
 const issueSchema = z.object({
   number: z.number(),
+  title: z.string(),
+  body: z.string().nullish(),
   state: z.string(),
   labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])),
   pull_request: z.unknown().optional(),
@@ -23,6 +25,8 @@ const pullSchema = z.object({
 });
 
 export interface PresentIssue {
+  title: string;
+  body: string;
   isOpen: boolean;
   hasLabel(name: string): boolean;
 }
@@ -43,10 +47,15 @@ export async function presentIssue(client: RepositoryClient, number: number): Pr
       repo,
       issue_number: number,
     });
-    const { state, labels, pull_request, number: now } = issueSchema.parse(data);
+    const { title, body, state, labels, pull_request, number: now } = issueSchema.parse(data);
     // GitHub redirects to a transferred issue, which has another number in its new home.
     if (pull_request || now !== number) return undefined;
-    return { isOpen: state === 'open', hasLabel: (name) => labels.some((label) => sameLabel(label, name)) };
+    return {
+      title,
+      body: body ?? '',
+      isOpen: state === 'open',
+      hasLabel: (name) => labels.some((label) => sameLabel(label, name)),
+    };
   } catch (error) {
     if (statusOf(error) === 404 || statusOf(error) === 410) return undefined;
     throw explainFailure(error, `read issue ${number}`, 'issues: read');

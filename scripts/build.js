@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { REQUIRE_BANNER } from './banner.js';
+import { buildWeb } from './build-web.js';
 import { HOOK_PARTS, hookEntry, START_HOOK } from './hook-entry.js';
 
 /** Every check loads these, and as hundreds of small files they would be most of its start-up time. */
@@ -17,7 +18,7 @@ const withoutOtherCommands = {
   name: 'without-other-commands',
   setup(bundler) {
     bundler.onResolve({ filter: /^(\.|\.\.\/mcp)\// }, ({ path, kind, resolveDir }) =>
-      kind === 'dynamic-import' && resolveDir === resolve('cli') && path !== './check.js'
+      kind === 'dynamic-import' && resolveDir === resolve('cli') && !['./check.js', './html.js'].includes(path)
         ? { external: true }
         : undefined,
     );
@@ -43,6 +44,7 @@ const options = {
   logLevel: 'warning',
 };
 await Promise.all([
+  buildWeb(resolve('dist/web')),
   build({ ...options, outdir: 'dist' }),
   build({ ...options, outdir: 'dist/check', plugins: [withoutOtherCommands] }),
   build({ ...options, outdir: 'dist', entryPoints: HOOK_PARTS, chunkNames: 'hook/[name]-[hash]' }),

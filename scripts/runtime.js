@@ -2,6 +2,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { buildWeb } from './build-web.js';
 import { HOOK_PARTS, hookEntry, START_HOOK } from './hook-entry.js';
 import { addAssets, root, STANDALONE } from './standalone.js';
 
@@ -20,7 +21,7 @@ const BIN = "#!/usr/bin/env node\nimport('../runtime/cli.js');\n";
 const withoutServer = {
   name: 'without-server',
   setup: (bundler) =>
-    bundler.onResolve({ filter: /^\.\/(serve|demo\/demo|eval\/\w+)\.js$/ }, () => ({ external: true })),
+    bundler.onResolve({ filter: /^\.\/(serve|demo\/(demo|web)|eval\/\w+)\.js$/ }, () => ({ external: true })),
 };
 
 /** Writes `runtime/` and `bin/` into an empty folder. */
@@ -33,6 +34,7 @@ export async function buildRuntime(folder) {
     build(hookEntry(options)),
   ]);
   addAssets(outdir, builds);
+  await buildWeb(join(outdir, 'package-files/dist/web'), ['shared']);
   const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
   writeFileSync(join(outdir, 'package-files/package.json'), `{ "version": "${version}" }\n`);
   writeFileSync(join(outdir, 'cli.js'), LAUNCHER);

@@ -34,11 +34,15 @@ export function addAssets(outdir, builds) {
     copyFileSync(createRequire(import.meta.url).resolve(specifier), join(outdir, 'wasm', basename(specifier)));
   }
 
-  // The bundle redistributes these packages, and their licences ask to go with them.
   const sources = [
     ...builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
     ...wasm.map((specifier) => `node_modules/${specifier}`),
   ];
+  writeFileSync(join(outdir, 'LICENSES.txt'), licenceNotices(sources));
+}
+
+/** A bundle redistributes the packages of these files, and their licences ask to go with them. */
+export function licenceNotices(sources) {
   const packages = new Set(sources.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
   const notices = [...packages].sort().map((dir) => {
     const { name, version, license } = JSON.parse(readFileSync(join(root, dir, 'package.json'), 'utf8'));
@@ -47,5 +51,5 @@ export function addAssets(outdir, builds) {
       .find((entry) => /^licen[cs]e/i.test(entry));
     return `${name} ${version} (${license})\n\n${file ? readFileSync(join(root, dir, file), 'utf8').trim() : ''}\n`;
   });
-  writeFileSync(join(outdir, 'LICENSES.txt'), notices.join('\n---\n\n'));
+  return notices.join('\n---\n\n');
 }

@@ -3,6 +3,7 @@ import { ForgeError } from '../../forge/model/errors.js';
 import type { RunHome, RunMeans } from '../../forge/pipeline/types.js';
 import type { Display, Pipeline } from '../../github/host.js';
 import type { GitHubApp, Target } from '../github-app.js';
+import { listsAccount } from '../settings.js';
 import type { Desk } from '../work.js';
 
 /** What all runs share. */
@@ -27,11 +28,8 @@ export const NOT_ALLOWED = new ForgeError(
   'Ask its operator to add the account to FORGEGATE_ALLOWED_ACCOUNTS.',
 );
 
-export function isAllowed({ allowedAccounts }: Context, { login, id }: { login: string; id?: number }): boolean {
-  // An entry of digits is an id alone. Anyone could register it as a login.
-  const matches = (entry: string): boolean =>
-    /^\d+$/.test(entry) ? entry === String(id) : entry.toLowerCase() === login.toLowerCase();
-  return allowedAccounts?.some(matches) ?? true;
+export function isAllowed({ allowedAccounts }: Context, account: { login: string; id?: number }): boolean {
+  return allowedAccounts === undefined || listsAccount(allowedAccounts, account);
 }
 
 /** `beforeWrite` rejects to stop a write to GitHub. */

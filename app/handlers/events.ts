@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { accountSchema, issueEventSchema, repositorySchema } from '../../github/events.js';
+import { taskSchema } from '../../github/orders.js';
 
 const id = z.number().int().positive();
 const commitId = z.string().regex(/^[0-9a-f]{40}$/);
@@ -14,6 +15,17 @@ export const ownEventSchema = z.discriminatedUnion('type', [
     type: z.literal('queue'),
     repository: repositorySchema,
     merge_group: z.object({ base_sha: commitId, head_sha: commitId, base_ref: z.string(), head_ref: z.string() }),
+  }),
+  /** From Mission Control, which has checked the access of `by`. A start holds the issue as that person saw it. */
+  z.object({
+    type: z.literal('web'),
+    repository: repositorySchema,
+    number: id,
+    by: z.string().min(1),
+    request: z.union([
+      z.object({ do: z.literal('start'), task: taskSchema }),
+      z.object({ do: z.enum(['approve', 'retry', 'revise', 'cancel']), id, text: z.string(), branch: z.string() }),
+    ]),
   }),
   z.object({ type: z.literal('installed'), account: accountSchema, repositories: z.array(named) }),
   z.object({ type: z.literal('onboard'), repository: named.extend({ owner: accountSchema }) }),

@@ -8,6 +8,7 @@ import { type AppEvent, readStoredEvent } from './events.js';
 import { onboardRepository, planOnboarding, stopInstallation } from './installations.js';
 import { judgeIssueEvent } from './issues.js';
 import { takeTurn } from './turn.js';
+import { judgeWebRequest } from './web.js';
 
 export type { Workshop } from './context.js';
 
@@ -39,6 +40,8 @@ function judge(context: Context, delivery: Delivery, event: AppEvent): Promise<J
   if ('sender' in event) return judgeIssueEvent(context, delivery, event);
   if (!isAllowed(context, event.type === 'installed' ? event.account : event.repository.owner)) return 'ignored';
   switch (event.type) {
+    case 'web':
+      return judgeWebRequest(context, delivery, event);
     case 'pull':
       return checkPull(context, delivery, event);
     case 'queue':

@@ -1,7 +1,7 @@
 import { cancelIssue } from '../../github/cancel.js';
 import { type IssueEvent, numberOf } from '../../github/events.js';
 import type { Display } from '../../github/host.js';
-import { interpret } from '../../github/interpret.js';
+import { interpret, type Reading } from '../../github/interpret.js';
 import { readRunNames } from '../../github/policy.js';
 import { sameLabel } from '../../github/present.js';
 import { explainUnserved } from '../../github/refusal.js';
@@ -13,7 +13,7 @@ import { type Context, displayOf, homeOf, isAllowed, NOT_ALLOWED } from './conte
 /** Queues what a label, a command or a review asks for. A cancel waits for no turn, and is done here. */
 export async function judgeIssueEvent(context: Context, delivery: Delivery, event: IssueEvent): Promise<Judged> {
   const { desk, log } = context;
-  const { id, installation, receivedAt } = delivery;
+  const { installation, receivedAt } = delivery;
   const { repository } = event;
   const target = { installation, repository };
   const display = await displayOf(context, target);
@@ -27,6 +27,18 @@ export async function judgeIssueEvent(context: Context, delivery: Delivery, even
     // An installation that has not granted `checks` still gets its run resumed.
     await checkPull(context, delivery, pull).catch(unlessForbidden);
   }
+  if (reading.kind === 'refused') log.info({ sender: event.sender.login }, 'Refused someone without write access');
+  return actOn(context, delivery, repository, reading);
+}
+
+export async function actOn(
+  context: Context,
+  { id, installation }: Delivery,
+  repository: IssueEvent['repository'],
+  reading: Reading,
+): Promise<Judged> {
+  const { desk, log } = context;
+  const target = { installation, repository };
   if (reading.kind === 'order') {
     const { order } = reading;
     const isQueued = await desk.admit(id, {
@@ -41,11 +53,11 @@ export async function judgeIssueEvent(context: Context, delivery: Delivery, even
     const { issue, by, reason } = reading.cancellation;
     const scope = { installation, repository: repository.id, issue };
     const stopped = await desk.withdraw(id, scope, { by, reason, isSilent: false });
+    const display = await displayOf(context, target);
     const isCancelled = await cancelIssue({ ...display, home: homeOf(context, target) }, reading.cancellation, stopped);
     if (isCancelled) log.info({ by }, 'Cancelled a run');
     return 'handled';
   }
-  if (reading.kind === 'refused') log.info({ sender: event.sender.login }, 'Refused someone without write access');
   return reading.kind === 'answered' ? 'handled' : reading.kind;
 }
 

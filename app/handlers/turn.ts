@@ -2,14 +2,14 @@ import type { Logger } from 'pino';
 import { ForgeError } from '../../forge/model/errors.js';
 import type { RunEvent } from '../../forge/model/events.js';
 import type { Outcome } from '../../forge/model/roles.js';
-import { type IssueEvent, issueEventSchema } from '../../github/events.js';
+import { issueEventSchema } from '../../github/events.js';
 import { explainKeys } from '../../github/onboarding.js';
 import { issueText, type Order, orderSchema } from '../../github/orders.js';
 import { carryOut, reportFailure } from '../../github/run-issue.js';
 import { Withdrawal } from '../../github/withdrawal.js';
 import type { Turn } from '../work.js';
 import { type Context, displayOf, homeOf, isAllowed, NOT_ALLOWED } from './context.js';
-import { readStoredEvent } from './events.js';
+import { type AppEvent, readStoredEvent } from './events.js';
 import { onboardRepository } from './installations.js';
 
 /**
@@ -26,7 +26,8 @@ const DEADLY = new ForgeError(
 export async function takeTurn(context: Context, turn: Turn): Promise<Outcome | undefined> {
   const { desk, workshop, log } = context;
   const { installation, signal } = turn;
-  const event = issueEventSchema.parse(readStoredEvent(turn.event));
+  const stored = readStoredEvent(turn.event);
+  const event = stored.type === 'web' ? stored : issueEventSchema.parse(stored);
   const order = orderOf(turn, event);
   const target = { installation, repository: event.repository };
   const holdsTurn = (): Promise<void> => turn.confirm().catch(unlessWithdrawn);
@@ -59,7 +60,7 @@ function unlessWithdrawn(error: unknown): void {
   if (!(error instanceof Withdrawal) || error.isSilent) throw error;
 }
 
-function orderOf({ order, receivedAt }: Turn, event: IssueEvent): Order {
+function orderOf({ order, receivedAt }: Turn, event: AppEvent): Order {
   if (order !== undefined || event.type !== 'label') return orderSchema.parse(JSON.parse(order ?? 'null'));
   const { issue, sender, label } = event;
   const asked = { issue: issue.number, by: sender.login, label: label.name, askedAt: receivedAt.toISOString() };

@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
 import type { Bookkeeper } from '../../forge/runs/books.js';
-import type { Desk } from '../work.js';
+import type { Desk, Seal } from '../work.js';
 import { insertDeliveries } from './inbox.js';
 import { admit, withdraw } from './orders.js';
 import type { Rota } from './rota.js';
-import type { Session } from './session.js';
+import type { Database, Session } from './session.js';
 
 export function deskOf({ read, write }: Session, rota: Rota, bookkeeper: Bookkeeper): Desk {
   return {
@@ -48,22 +48,22 @@ export function deskOf({ read, write }: Session, rota: Rota, bookkeeper: Bookkee
         db.updateTable('seals').set({ pull }).where('repository_id', '=', repository).where('run', '=', run).execute(),
       );
     },
-    async lastSeal(repository, run) {
-      const row = await read((db) =>
-        db
-          .selectFrom('seals')
-          .selectAll()
-          .where('repository_id', '=', repository)
-          .where('run', '=', run)
-          .executeTakeFirst(),
-      );
-      if (row === undefined) return undefined;
-      return {
-        runId: row.run_id,
-        position: row.position,
-        digest: row.digest,
-        ...(row.pull !== null && { pull: row.pull }),
-      };
-    },
+    lastSeal: (repository, run) => read((db) => lastSeal(db, repository, run)),
+  };
+}
+
+export async function lastSeal(db: Database, repository: number, run: string): Promise<Seal | undefined> {
+  const row = await db
+    .selectFrom('seals')
+    .selectAll()
+    .where('repository_id', '=', repository)
+    .where('run', '=', run)
+    .executeTakeFirst();
+  if (row === undefined) return undefined;
+  return {
+    runId: row.run_id,
+    position: row.position,
+    digest: row.digest,
+    ...(row.pull !== null && { pull: row.pull }),
   };
 }

@@ -1,13 +1,16 @@
-import { type Selectable, type SelectQueryBuilder, sql } from 'kysely';
+import { type Insertable, type Selectable, type SelectQueryBuilder, sql } from 'kysely';
 import { runNumber } from '../../forge/model/run-folder.js';
 import { type Journal, type RunQuery, type RunSummary, summarySchema } from '../../forge/runs/journal.js';
 import type { Lease } from './lease.js';
 import type { Tables } from './migrations.js';
+import { keepMilestones } from './milestones.js';
 import { type Database, directSession } from './session.js';
 import { addCharges, chargesOf, spentBy } from './spend.js';
+import { withoutNul } from './text.js';
 
 /** Any number, as long as nothing else in the database locks it. */
 const SPEND_LOCK = 4_607_183;
+const EVENTS_LOCK = 4_607_187;
 /** A statement takes at most 32,767 parameters. */
 const EVENTS_AT_ONCE = 1000;
 
@@ -46,6 +49,9 @@ export function databaseJournal(database: Database, lease?: Lease): Journal {
       }));
       if (rows.length === 0) return;
       await write(async (db) => {
+        // A stream reads on from its last position, so one run's events must be committed in the order of theirs.
+        await sql`select pg_advisory_xact_lock(${sql.lit(EVENTS_LOCK)}, hashtext(${run}))`.execute(db);
+        await keepMilestones(db, run, events);
         for (let from = 0; from < rows.length; from += EVENTS_AT_ONCE) {
           await db
             .insertInto('run_events')
@@ -75,11 +81,12 @@ export function databaseJournal(database: Database, lease?: Lease): Journal {
   };
 }
 
-function selectRuns(db: Database): SelectQueryBuilder<Tables, 'runs', Row & { has_lapsed: boolean }> {
-  const hasLapsed = sql<boolean>`
-    runs.lease is not null
-    and not coalesce((select lease_until > now() from deliveries where deliveries.lease = runs.lease), false)`;
-  return db.selectFrom('runs').selectAll().select(hasLapsed.as('has_lapsed'));
+export const HAS_LAPSED = sql<boolean>`(
+  runs.lease is not null
+  and not coalesce((select lease_until > now() from deliveries where deliveries.lease = runs.lease), false))`;
+
+export function selectRuns(db: Database): SelectQueryBuilder<Tables, 'runs', Row & { has_lapsed: boolean }> {
+  return db.selectFrom('runs').selectAll().select(HAS_LAPSED.as('has_lapsed'));
 }
 
 async function findRuns(db: Database, { repository, named, limit }: RunQuery): Promise<RunSummary[]> {
@@ -89,7 +96,7 @@ async function findRuns(db: Database, { repository, named, limit }: RunQuery): P
   return (await query.execute()).map(summaryOf);
 }
 
-function rowOf(run: RunSummary, ownLease: string | undefined): Tables['runs'] {
+function rowOf(run: RunSummary, ownLease: string | undefined): Insertable<Tables['runs']> {
   const { id, repository, place, name, branch, pipeline } = run;
   return {
     ...{ id, repository, place, name, branch, pipeline },
@@ -109,7 +116,7 @@ function rowOf(run: RunSummary, ownLease: string | undefined): Tables['runs'] {
   };
 }
 
-function summaryOf({ holder, lease, ...row }: Row & { has_lapsed: boolean }): RunSummary {
+export function summaryOf({ holder, lease, ...row }: Row & { has_lapsed: boolean }): RunSummary {
   return summarySchema.parse({
     ...Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)),
     ...(holder !== null && !row.has_lapsed && { holder: { ...JSON.parse(holder), ...(lease !== null && { lease }) } }),
@@ -117,9 +124,4 @@ function summaryOf({ holder, lease, ...row }: Row & { has_lapsed: boolean }): Ru
     openedAt: row.opened_at.toISOString(),
     updatedAt: row.updated_at.toISOString(),
   });
-}
-
-/** PostgreSQL's text cannot hold the NUL that an issue or a model may write. */
-function withoutNul(text: string): string {
-  return text.replaceAll('\0', '\ufffd');
 }

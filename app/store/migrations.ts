@@ -1,6 +1,8 @@
 import { type ColumnType, type Generated, type Kysely, Migrator, sql } from 'kysely';
 import { ForgeError } from '../../forge/model/errors.js';
 import type { Outcome, Wait } from '../../forge/model/roles.js';
+import type { ReviewFinding } from '../../forge/model/verdict.js';
+import type { AccessRole } from '../../web/vocabulary.js';
 import { MIGRATIONS } from './schema.js';
 
 /** A delivery is `waiting` until it has been judged. If it was admitted, it is `live` until its turn has ended. */
@@ -11,6 +13,12 @@ export type ClosedState = 'ignored' | 'refused' | 'handled' | 'undecided' | 'wit
 interface Leased {
   lease: string | null;
   lease_until: Date | null;
+}
+
+/** A GitHub account, or with neither column the local operator. */
+interface Owner {
+  login: string | null;
+  user_id: Count | null;
 }
 
 export interface Tables {
@@ -68,6 +76,45 @@ export interface Tables {
     reason: string | null;
     awaits: Wait | null;
     until: string | null;
+    /** How often its work was turned down. */
+    repairs: Generated<number>;
+    /** Set while a stop needs nobody any more. */
+    dismissed_at: Generated<Date | null>;
+  };
+  findings: {
+    run: string;
+    commit: string;
+    number: number;
+    repository: string;
+    at: Date;
+    priority: ReviewFinding['priority'];
+    text: string;
+    is_proven: boolean;
+  };
+  /** Found by the digest of the cookie, which is also the key to `sealed_token`. */
+  sessions: Owner & { digest: string; sealed_token: string | null; expires_at: Date };
+  api_tokens: Owner & {
+    id: Generated<string>;
+    digest: string;
+    name: string;
+    role: AccessRole;
+    /** JSON: the repositories that it reaches, or null for all. */
+    places: string | null;
+    created_at: Generated<Date>;
+    expires_at: Date;
+    used_at: Date | null;
+    revoked_at: Date | null;
+  };
+  audit: {
+    id: Generated<number>;
+    at: Generated<Date>;
+    actor: string;
+    via: string;
+    action: string;
+    repository: string | null;
+    place: string | null;
+    run: string | null;
+    detail: string;
   };
   /** An event is JSON as text, like a delivery's. */
   run_events: { run: string; position: Generated<number>; at: Date; type: string; event: string };

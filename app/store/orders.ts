@@ -43,6 +43,12 @@ export async function withdraw(
   await sql`
     update deliveries set ${CLOSED}, state = 'withdrawn'
     where withdrawn_by = ${id} and closed_at is null and not has_begun`.execute(db);
+  // A run that has stopped needs nobody once its issue is closed, unlabelled or cancelled.
+  if (issue !== undefined) {
+    await sql`
+      update runs set dismissed_at = now()
+      where number = ${String(issue)} and repository like ${`%/${repository}`} and dismissed_at is null`.execute(db);
+  }
   // Counted from the rows, so that a second call after a crash gives the same answer.
   const { rows } = await sql<{ queued: number; begun: number }>`
     select count(*) filter (where not has_begun)::int as queued, count(*) filter (where has_begun)::int as begun

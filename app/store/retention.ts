@@ -17,6 +17,7 @@ export function upkeep({ db, rota, isEmbedded }: Store, days: number): Chore[] {
     async run({ signal }) {
       await forgetDeliveries(db, Math.max(days, FEWEST_GUID_DAYS), signal);
       await forgetEvents(db, days, signal);
+      await sql`delete from sessions where expires_at < now()`.execute(db);
       await rota.tidy();
       if (isEmbedded) await sql`vacuum (analyze)`.execute(db);
       return undefined;

@@ -159,4 +159,70 @@ export const MIGRATIONS: Record<string, Migration> = {
       `.execute(db);
     },
   },
+  '0004-mission-control': {
+    async up(db: Kysely<unknown>): Promise<void> {
+      await sql`
+        alter table runs
+          add repairs integer not null default 0,
+          add dismissed_at timestamptz,
+          add words tsvector generated always as (to_tsvector('simple', regexp_replace(title, '[[:punct:]]', ' ', 'g'))) stored;
+        update runs set repairs = counted.repairs
+        from (select run, count(*) as repairs from run_events where type = 'stage-rejected' group by run) as counted
+        where counted.run = runs.id;
+        create index runs_by_number on runs (number, opened_at, id);
+        create index runs_by_words on runs using gin (words);
+        create index queued_runs on runs (opened_at, id)
+          where outcome in ('needs-input', 'blocked', 'over-budget', 'failed') and dismissed_at is null;
+
+        create table findings (
+          run text not null,
+          commit text not null,
+          number integer not null,
+          repository text not null,
+          at timestamptz not null,
+          priority text not null,
+          text text not null,
+          is_proven boolean not null,
+          primary key (run, commit, number)
+        );
+        create index latest_findings on findings (at);
+        create table sessions (
+          digest text primary key,
+          login text,
+          user_id bigint,
+          sealed_token text,
+          expires_at timestamptz not null
+        );
+        create table api_tokens (
+          id uuid primary key default gen_random_uuid(),
+          digest text not null unique,
+          name text not null,
+          role text not null,
+          login text,
+          user_id bigint,
+          places text,
+          created_at timestamptz not null default now(),
+          expires_at timestamptz not null,
+          used_at timestamptz,
+          revoked_at timestamptz
+        );
+        create table audit (
+          id bigint generated always as identity primary key,
+          at timestamptz not null default now(),
+          actor text not null,
+          via text not null,
+          action text not null,
+          repository text,
+          place text,
+          run text,
+          detail text not null
+        );
+        create index audit_by_repository on audit (repository, id);
+        create function refuse_audit_change() returns trigger language plpgsql as $$
+          begin raise exception 'The audit log is append-only.'; end $$;
+        create trigger append_only before update or delete or truncate on audit
+          for each statement execute function refuse_audit_change();
+      `.execute(db);
+    },
+  },
 };

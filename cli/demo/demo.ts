@@ -1,37 +1,36 @@
-import { cp, mkdir, mkdtemp, readdir, writeFile } from 'node:fs/promises';
+import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { scriptedEngine } from '../../forge/agents/scripted.js';
 import { TestBench } from '../../forge/facts/bench.js';
 import { check } from '../../forge/gates/check.js';
 import { findBase } from '../../forge/git/base.js';
-import { createRepository, switchBranch } from '../../forge/git/create.js';
+import { switchBranch } from '../../forge/git/create.js';
 import { type Commit, listCommits } from '../../forge/git/history.js';
 import { Repository } from '../../forge/git/repository.js';
-import { type Keyring, operatorKeyring } from '../../forge/ledger/keys.js';
+import { operatorKeyring } from '../../forge/ledger/keys.js';
 import { ForgeError } from '../../forge/model/errors.js';
 import { LOCAL_REPOSITORY } from '../../forge/model/repository.js';
 import { shortId } from '../../forge/model/words.js';
 import { runPipeline } from '../../forge/pipeline/run.js';
 import type { RunResult } from '../../forge/pipeline/types.js';
-import { POLICY_PATH } from '../../forge/policy/schema.js';
 import type { Paint } from '../../forge/report/paint.js';
 import { progressText } from '../../forge/report/progress.js';
 import { verdictText } from '../../forge/report/terminal.js';
 import { hostRunner } from '../../forge/sandbox/host.js';
-import { policyTemplate } from '../../github/templates.js';
 import { newSecret } from '../key-files.js';
 import type { Terminal } from '../terminal.js';
+import { createProject, emptyFolder, MAINTAINER } from './project.js';
 import { readStory, type Story } from './story.js';
 import { tamperedCopy } from './tamper.js';
-
-const MAINTAINER = { name: 'Demo', email: 'demo@example.invalid' };
 
 export async function demoCommand(options: { dir?: string }, terminal: Terminal): Promise<number> {
   const { out, paint, env, signal } = terminal;
   const story = await readStory();
   const keyring = operatorKeyring(newSecret());
-  const dir = await emptyFolder(options.dir && resolve(terminal.cwd, options.dir));
+  const dir = options.dir
+    ? await emptyFolder(options.dir, terminal.cwd)
+    : await mkdtemp(join(tmpdir(), 'forgegate-demo-'));
   await createProject(dir, story, keyring);
 
   const { number, title, body } = story.issue;
@@ -86,26 +85,6 @@ async function showEvidence(
   } finally {
     await repo.close();
   }
-}
-
-async function emptyFolder(chosen: string | undefined): Promise<string> {
-  if (!chosen) return mkdtemp(join(tmpdir(), 'forgegate-demo-'));
-  const contents = await mkdir(chosen, { recursive: true }).then(
-    () => readdir(chosen),
-    () => undefined,
-  );
-  if (contents?.length === 0) return chosen;
-  throw new ForgeError(
-    `${chosen} is no empty folder, and the demo will not write over it.`,
-    'Give --dir a new or empty folder.',
-  );
-}
-
-async function createProject(dir: string, story: Story, keyring: Keyring): Promise<void> {
-  await cp(story.workspace, dir, { recursive: true });
-  await mkdir(dirname(join(dir, POLICY_PATH)), { recursive: true });
-  await writeFile(join(dir, POLICY_PATH), policyTemplate(keyring));
-  await createRepository(dir, 'Add the project and its policy', MAINTAINER);
 }
 
 function heading(text: string, paint: Paint): string {

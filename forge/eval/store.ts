@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
+import { playerSchema, usageSchema } from '../dossier/schema.js';
 import { describeError, ForgeError } from '../model/errors.js';
 import { AGENT_ROLES, STOPS } from '../model/roles.js';
 import { isAlive, thisProcess } from '../runs/holder.js';
@@ -16,13 +17,8 @@ const lockSchema = z.object({ host: z.string(), pid: z.number(), started: z.stri
 
 const costSchema = z.object({
   role: z.enum(AGENT_ROLES),
-  player: z.object({ engine: z.string(), model: z.string(), scripted: z.boolean() }),
-  usage: z.object({
-    inputTokens: z.number(),
-    cachedTokens: z.number(),
-    outputTokens: z.number(),
-    cost: z.number().nullable(),
-  }),
+  player: playerSchema,
+  usage: usageSchema,
 });
 
 const progressSchema = z.object({

@@ -1,6 +1,10 @@
-import { splitNul } from './exec.js';
-import type { Commit } from './history.js';
+import { git, splitNul } from './exec.js';
+import { type Commit, listChanges } from './history.js';
 import type { Repository } from './repository.js';
+import { sizesOf } from './sizes.js';
+import { readFiles } from './trees.js';
+
+const MOST_DIFFED_FILES = 300;
 
 /** For each file that git takes for a rename, its old path by its new one. */
 export async function listRenames(repo: Repository, from: string, to: string): Promise<Map<string, string>> {
@@ -56,4 +60,39 @@ export async function pathsByCommit(
     }
   }
   return paths;
+}
+
+/** A patch for reading, without the files that are `hidden`. Those that do not fit the limits are `omitted`, unread. */
+export async function commitDiff(
+  repo: Repository,
+  { from, to }: { from: string; to: string },
+  isHidden: (path: string) => boolean,
+  bytes: { file: number; all: number },
+): Promise<{ diff: string; omitted: string[] }> {
+  const paths = (await listChanges(repo, from, to)).map(({ path }) => path).filter((path) => !isHidden(path));
+  const [before, after] = await Promise.all([readFiles(repo, from), readFiles(repo, to)]);
+  const blobsOf = (path: string): string[] =>
+    [before, after].flatMap(({ entries }) => entries.get(path)?.objectId ?? []);
+  const sizes = await sizesOf(repo, paths.flatMap(blobsOf));
+  const [shown, omitted]: [string[], string[]] = [[], []];
+  let room = bytes.all;
+  for (const path of paths) {
+    const size = Math.max(0, ...blobsOf(path).map((id) => sizes.get(id) ?? 0));
+    const fits = size <= Math.min(bytes.file, room) && shown.length < MOST_DIFFED_FILES;
+    (fits ? shown : omitted).push(path);
+    if (fits) room -= size;
+  }
+  if (shown.length === 0) return { diff: '', omitted };
+  const args = [
+    'diff-tree',
+    '-r',
+    '--patch',
+    '--find-renames',
+    from,
+    to,
+    '--',
+    ...shown.map((path) => `:(literal)${path}`),
+  ];
+  // Privately, so that no attribute of the repository's can pass a file off as binary.
+  return { diff: await git(args, { ...repo.privately(), settings: ['core.quotePath=false'] }), omitted };
 }

@@ -1,5 +1,6 @@
 import type { Decision, Outcome, Role, Stage, StageResult, Wait } from './roles.js';
 import type { Player, Usage } from './usage.js';
+import type { ReviewFinding, Verdict } from './verdict.js';
 
 /** Commands are announced before they run, so that a reader can repeat them. */
 export interface CommandEvent {
@@ -38,7 +39,20 @@ export type RunEvent =
       commit: string;
       subject: string;
       usage: Usage;
+      findings?: ReviewFinding[];
     }
+  /** The whole test command has run. `failures` are the first few, and `output` is the end of what it printed. */
+  | {
+      type: 'tested';
+      passed: number;
+      failed: number;
+      skipped: number;
+      exitCode: number | null;
+      failures: { test: string; message: string }[];
+      output: string;
+    }
+  /** All gates have been asked. */
+  | { type: 'judged'; verdict: Verdict }
   /** A decision was sealed. `until` is when a wait for the model ends. */
   | { type: 'decided'; decision: Decision; by: string; reason: string; about?: Wait; until?: string }
   | { type: 'run-ended'; outcome: Outcome; reason: string; awaits?: Wait };

@@ -9,6 +9,7 @@ import { addUsage, NO_USAGE } from '../model/usage.js';
 import { TYPE_OF } from '../policy/templates.js';
 import { memoryBookkeeper } from '../runs/bookkeeper.js';
 import { redact } from '../sandbox/secrets.js';
+import type { RunContext } from '../testrun/types.js';
 import type { RunBranch } from './branch.js';
 import type { RunBasis } from './context.js';
 import { drive, type Errand, vetRoles } from './drive.js';
@@ -17,6 +18,7 @@ import { fetchBase, runForTask, runOnBranch } from './locate.js';
 import type { Place } from './place.js';
 import { redactDeep } from './redact-deep.js';
 import { cancelledMeanwhile, watchBranch } from './takeover.js';
+import { testedEvent } from './test-event.js';
 import type { ContinueRequest, RunMeans, RunRequest, RunResult } from './types.js';
 import { vetBranch } from './vet-branch.js';
 
@@ -65,6 +67,7 @@ async function work(
       return cancelled.ending;
     });
     const end = redactDeep(ending, means.secrets ?? []);
+    if (end.verdict !== undefined) emit({ type: 'judged', verdict: end.verdict });
     emit({ type: 'run-ended', outcome: end.outcome, reason: end.reason, awaits: end.awaits });
     const changes = await listChanges(repo, branch.header.base, branch.tip);
     const files = changes.map(({ path }) => path).filter((path) => !path.startsWith(`${RUNS_FOLDER}/`));
@@ -112,6 +115,8 @@ async function openBooks(
     books.record(redacted);
     request.onEvent(redacted);
   });
-  const bench = new TestBench(repo, { runner, signal, onEvent: emit }, request.installedAt);
-  return { request, repo, bench, branch, books, policy, baseTip, emit, redact: (text) => redact(text, secrets) };
+  const hide = (text: string): string => redact(text, secrets);
+  const context: RunContext = { runner, signal, onEvent: emit, onTested: (run) => emit(testedEvent(run, hide)) };
+  const bench = new TestBench(repo, context, request.installedAt);
+  return { request, repo, bench, branch, books, policy, baseTip, emit, redact: hide };
 }

@@ -98,8 +98,8 @@ export async function sealStage(context: RunBasis, step: StageStep, tree: string
     await editTree(repo, tree, Object.fromEntries(leftovers)),
     context.redact(summary),
   );
-  const { stage, role, result, usage } = step;
-  context.emit({ type: 'stage-sealed', stage, role, result, usage, ...sealed });
+  const { stage, role, result, usage, findings } = step;
+  context.emit({ type: 'stage-sealed', stage, role, result, usage, ...sealed, ...(findings && { findings }) });
 }
 
 export async function sealDecision(basis: RunBasis, choice: Choice, tree?: string): Promise<DecisionStep> {

@@ -34,6 +34,9 @@ export function progressText(event: RunEvent, paint: Paint): string {
     }
     case 'decided':
       return event.decision === 'start' ? '' : `${paint('yellow', describeDecision(event))}\n`;
+    case 'tested':
+      return aside(`${event.passed} passed, ${event.failed} failed, ${event.skipped} skipped`);
+    case 'judged':
     case 'run-ended':
       // Whoever started the run shows its result.
       return '';

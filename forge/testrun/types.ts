@@ -29,6 +29,8 @@ export interface Install {
 export interface RunContext {
   runner: CommandRunner;
   onEvent: (event: CheckEvent) => void;
+  /** Hears of each run of the whole test command on a commit. */
+  onTested?: (run: TestRun) => void;
   signal?: AbortSignal;
 }
 
