@@ -57,21 +57,26 @@ function roles(script: Script) {
 }
 
 /** The App in this process, with the real pipeline, against the fake GitHub. */
-export async function startTestApp(env: NodeJS.ProcessEnv = {}) {
+export async function startTestApp(env: NodeJS.ProcessEnv = {}, { keepsPort = false } = {}) {
   const github = await startFakeGitHub();
   const dataDir = tempDir();
   let cast = roles(scriptWith());
   let service: Service;
+  const links: string[] = [];
+  let port = 0;
   const start = async (changes: NodeJS.ProcessEnv) => {
-    const { id: appId, privateKey, webhookSecret } = github.app;
+    const { id: appId, privateKey, webhookSecret, clientId, clientSecret } = github.app;
+    const oauth = { GITHUB_CLIENT_ID: clientId, GITHUB_CLIENT_SECRET: clientSecret };
     service = await startApp({
-      settings: readSettings({ ...github.env, ...env, ...changes }, { port: 0 }),
+      settings: readSettings({ ...github.env, ...oauth, ...env, ...changes }, { port }),
       credentials: { appId, privateKey, webhookSecret },
       workshop: { keyring: KEYRING, runner: hostRunner(BARE_ENV), engine: { open: (each) => cast.engine.open(each) } },
       dataDir,
+      showLink: (url) => links.push(url),
       log: createLog(process.env.TEST_LOG ?? 'silent', []),
     });
     github.deliverTo(service.url);
+    port = keepsPort ? Number(new URL(service.url).port) : 0;
   };
   await start({});
 
@@ -89,6 +94,9 @@ export async function startTestApp(env: NodeJS.ProcessEnv = {}) {
 
   return {
     github,
+    url: () => service.url,
+    /** The one-time links that it has printed. */
+    links,
     live: () => backlog('live'),
     /** Until every delivery has been judged. */
     judged: () => drained('waiting'),

@@ -57,12 +57,16 @@ export interface Loading<T> {
 }
 
 /** Loads again whenever `stamp` changes, and every `everyMs` while the page is in sight. What was loaded stays meanwhile. */
-export function useLoaded<T>(path: string, { everyMs, stamp }: { everyMs?: number; stamp?: unknown } = {}): Loading<T> {
+export function useLoaded<T>(
+  path: string | undefined,
+  { everyMs, stamp }: { everyMs?: number; stamp?: unknown } = {},
+): Loading<T> {
   const [loaded, setLoaded] = useState<{ path: string; data?: T; problem?: Problem }>();
   const [turn, setTurn] = useState(0);
   const reload = useCallback(() => setTurn((last) => last + 1), []);
   // biome-ignore lint/correctness/useExhaustiveDependencies: `turn` and `stamp` are there to make it load again.
   useEffect(() => {
+    if (path === undefined) return;
     let timer: ReturnType<typeof setTimeout> | undefined;
     let isCurrent = true;
     const load = async (): Promise<void> => {

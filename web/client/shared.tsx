@@ -16,7 +16,7 @@ function SharedPage({ title, writtenAt, run, events, verdict, dossier, problem }
     <main>
       <div className="heading">
         <h1>{title}</h1>
-        {run && <StateBadge {...run} />}
+        {run && <StateBadge {...run} dossier={dossier} />}
       </div>
       {run && <Facts facts={[['Branch', run.branch], ...runFacts(run)]} />}
       {run?.reason && run.state !== 'ready' && <pre>{run.reason}</pre>}

@@ -15,6 +15,7 @@ import { gitRoutes } from './routes/git-http.js';
 import { graphqlRoutes } from './routes/graphql.js';
 import { installationRoutes } from './routes/installations.js';
 import { issueRoutes } from './routes/issues.js';
+import { oauthRoutes } from './routes/oauth.js';
 import { pullRoutes } from './routes/pulls.js';
 import { refRoutes } from './routes/refs.js';
 import { repositoryRoutes } from './routes/repositories.js';
@@ -24,6 +25,7 @@ import type { World } from './world.js';
 const ROUTES: Routes = {
   ...appRoutes,
   ...installationRoutes,
+  ...oauthRoutes,
   ...deliveryRoutes,
   ...repositoryRoutes,
   ...issueRoutes,

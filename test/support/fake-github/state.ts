@@ -188,6 +188,8 @@ export interface App {
   installationId: number;
   privateKey: string;
   webhookSecret: string;
+  clientId: string;
+  clientSecret: string;
   webhookUrl?: string;
   permissions: Permissions;
   events: string[];

@@ -24,6 +24,8 @@ export class World {
   readonly installations = new Map<string, Installation>();
   readonly tokens = new Map<string, Token>();
   readonly manifests = new Map<string, { manifest: Manifest; expiresAt: number }>();
+  /** OAuth codes, with the query that each was asked for by. */
+  readonly grants = new Map<string, { user: User; asked: Record<string, string> }>();
   readonly users = new Map<string, User>();
   #lastId = 1000;
 
@@ -84,6 +86,8 @@ export class World {
       installationId: this.installation(DEFAULT_OWNER).id,
       privateKey: privateKey.export({ type: 'pkcs1', format: 'pem' }).toString(),
       webhookSecret: randomBytes(20).toString('hex'),
+      clientId: `Iv1.${randomBytes(8).toString('hex')}`,
+      clientSecret: randomBytes(20).toString('hex'),
       webhookUrl: manifest.hook_attributes?.url,
       permissions: manifest.default_permissions ?? {},
       events: manifest.default_events ?? [],

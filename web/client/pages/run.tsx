@@ -8,7 +8,7 @@ import { Badge, StateBadge } from '../parts/badge.js';
 import { Facts, runFacts } from '../parts/facts.js';
 import { Note, ProblemNote, Waiting } from '../parts/notes.js';
 import { Time } from '../parts/time.js';
-import { useLoaded } from '../request.js';
+import { type Loading, useLoaded } from '../request.js';
 import { useTitle } from '../session.js';
 import { useRun } from '../use-run.js';
 import { Decide } from './decide.js';
@@ -27,13 +27,20 @@ export function RunPage({ id }: { id: string }): ReactNode {
       </>
     );
   }
+  return <LiveRun run={run} events={events} isConnected={isConnected} />;
+}
+
+function LiveRun({ run, events, isConnected }: { run: Run; events?: TimedEvent[]; isConnected: boolean }): ReactNode {
+  const links = events?.filter(({ event }) => event.type === 'stage-sealed' || event.type === 'decided').length ?? 0;
+  const dossier = useLoaded<Dossier>(events && `/runs/${run.id}/evidence`, { stamp: `${links} ${run.state}` });
+  const isLive = run.state === 'running' || run.state === 'waiting';
   const { title, repository, issue, issueUrl, pull, pullUrl } = run;
   return (
     <>
       <div className="heading">
         <h1>{title}</h1>
         <span role="status">
-          <StateBadge {...run} /> {!isConnected && <Badge tone="warn">Reconnecting</Badge>}
+          <StateBadge {...run} dossier={dossier.data} /> {!isConnected && <Badge tone="warn">Reconnecting</Badge>}
         </span>
       </div>
       <Facts
@@ -52,7 +59,8 @@ export function RunPage({ id }: { id: string }): ReactNode {
       />
       <Standing {...run} />
       <Decide run={run} />
-      {events === undefined && isConnected ? <Waiting /> : <LiveEvidence run={run} events={events ?? []} />}
+      <ChainStatus {...dossier} isTooEarly={isLive && links === 0} />
+      <Evidence dossier={dossier.data} events={events} isLive={isLive} />
     </>
   );
 }
@@ -90,24 +98,14 @@ function Standing({ state, awaits, until, reason }: Run): ReactNode {
   return reason !== undefined && state !== 'ready' && <pre>{reason}</pre>;
 }
 
-function LiveEvidence({ run, events }: { run: Run; events: TimedEvent[] }): ReactNode {
-  const links = events.filter(({ event }) => event.type === 'stage-sealed' || event.type === 'decided').length;
-  const { data, problem, reload } = useLoaded<Dossier>(`/runs/${run.id}/evidence`, { stamp: `${links} ${run.state}` });
-  const isLive = run.state === 'running' || run.state === 'waiting';
-  // A run has no branch until its first link.
-  const isTooEarly = isLive && links === 0;
+/** A run has no branch until its first link, so `isTooEarly` is no fault. */
+function ChainStatus({ data, problem, reload, isTooEarly }: Loading<Dossier> & { isTooEarly: boolean }): ReactNode {
+  if (problem === undefined || isTooEarly)
+    return data === undefined && <Note tone="busy" title="Checking the chain on the run's branch…" />;
   return (
-    <>
-      {problem !== undefined && !isTooEarly && (
-        <ProblemNote
-          problem={{ message: `The chain was not checked. ${problem.message}`, fix: problem.fix }}
-          retry={reload}
-        />
-      )}
-      {data === undefined && (problem === undefined || isTooEarly) && (
-        <Note tone="busy" title="Checking the chain on the run's branch…" />
-      )}
-      <Evidence dossier={data} events={events} isLive={isLive} />
-    </>
+    <ProblemNote
+      problem={{ message: `The chain was not checked. ${problem.message}`, fix: problem.fix }}
+      retry={reload}
+    />
   );
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { Dossier } from '../../../forge/dossier/schema.js';
 import type { RunState } from '../../vocabulary.js';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'quiet';
@@ -42,7 +43,17 @@ export const STATES: Record<RunState, [Tone, string]> = {
   failed: ['bad', 'Failed'],
 };
 
-export function StateBadge({ state, awaits }: { state: RunState; awaits?: string }): ReactNode {
+export function StateBadge({
+  state,
+  awaits,
+  dossier,
+}: {
+  state: RunState;
+  awaits?: string;
+  dossier?: Dossier;
+}): ReactNode {
+  // The journal still says how the run ended, and that must not stand beside a branch that has been altered since.
+  if (dossier?.chains.some(({ trust }) => trust === 'refused')) return <Badge tone="bad">Evidence refused</Badge>;
   const [tone, label] = STATES[state];
   return <Badge tone={tone}>{awaits === 'spec' || awaits === 'publish' ? 'Needs approval' : label}</Badge>;
 }

@@ -41,8 +41,8 @@ function convertManifest({ world, params }: Call): Reply {
       ...appJson(world),
       pem: world.app.privateKey,
       webhook_secret: world.app.webhookSecret,
-      client_id: `Iv1.${randomBytes(8).toString('hex')}`,
-      client_secret: randomBytes(20).toString('hex'),
+      client_id: world.app.clientId,
+      client_secret: world.app.clientSecret,
     },
   };
 }
