@@ -1,5 +1,6 @@
-import { writeFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { mkdtemp, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { readDossier, readRunDossier } from '../forge/dossier/read.js';
 import type { Dossier } from '../forge/dossier/schema.js';
 import { readWorkingRange } from '../forge/facts/working-range.js';
@@ -45,7 +46,8 @@ async function write(
   plain: string,
   { cwd, env, err }: Terminal,
 ): Promise<void> {
-  const file = named === true ? 'forgegate.html' : named;
+  // Not in the working tree, where the next check would judge it.
+  const file = named === true ? join(await mkdtemp(join(tmpdir(), 'forgegate-page-')), 'evidence.html') : named;
   const shared = redactDeep(
     { evidence: { ...evidence, writtenAt: new Date().toISOString() }, plain },
     secretValues(env),

@@ -58,7 +58,7 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
     .option('--check <name=command>', 'also require this command to succeed; repeatable', namedCommand)
     .option('--json', 'print the verdict as JSON')
     .option('--sarif <file>', 'also write the findings as SARIF')
-    .option('--html [file]', 'also write the evidence as one page (default: forgegate.html)')
+    .option('--html [file]', 'also write the evidence as one page (default: in a temporary folder)')
     .action(async (options) => finish((await import('./check.js')).checkCommand(options, terminal)));
 
   addRunCommands(program, terminal, finish);
@@ -78,7 +78,7 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
     .description("show a run's stages, decisions and cost for each role and model")
     .argument('[run]', "a run's number, name or branch (default: the latest)")
     .option('--events', 'also show every event')
-    .option('--html [file]', 'also write its evidence as one page (default: forgegate.html)')
+    .option('--html [file]', 'also write its evidence as one page (default: in a temporary folder)')
     .option('--json', 'print it as JSON')
     .action(async (run, options) => finish((await import('./runs.js')).showRunCommand(run, options, terminal)));
 

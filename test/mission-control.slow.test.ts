@@ -109,7 +109,7 @@ describeWith(['chromium'], 'Mission Control, in Chromium,', () => {
     await page.getByRole('link', { name: /^#\d+$/ }).waitFor();
     expect([await page.evaluate('window.isSamePage'), await page.getByText('Reconnecting').count()]).toEqual([true, 0]);
     expect(await stages()).toEqual([
-      ...['Done baseline', 'Done spec', 'Done baseline', 'Done design', 'Stopped tests', 'Done baseline', 'RED tests'],
+      ...['Done baseline', 'Done spec', 'Done design', 'Stopped tests', 'RED tests'],
       ...['GREEN implement', 'RED review', 'GREEN implement', 'PASS review', 'PASS verify'],
     ]);
     expect(await region('Timeline').textContent()).toMatch(/approve: spec by maintainer.*It reads well/);

@@ -67,7 +67,10 @@ export function timelineOf(events: readonly TimedEvent[], isLive: boolean): Time
     }
   }
   if (!isLive) close('stopped');
-  return entries;
+  // Every resumption tests the base again, which is worth showing only while it lasts or when it fails.
+  return entries.filter(
+    (entry, index) => index === 0 || entry.kind !== 'stage' || entry.stage !== 'baseline' || entry.state !== 'done',
+  );
 }
 
 /** Where there are no events: for a check, or once they are past keeping. A refused chain says nothing here. */

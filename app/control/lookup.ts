@@ -56,7 +56,9 @@ export function nameOf({ places }: Principal, key: string, address: string): str
 export async function describeRun({ db, who }: Asker, { summary, isDismissed }: StoredRun): Promise<Run> {
   const view = await viewRun(databaseJournal(db), summary);
   const { id, name, title, branch, pipeline, state, stage, awaits, until, reason } = view;
-  const { startedAt, updatedAt, minutes, usage, costs } = view;
+  const { startedAt, updatedAt, usage, costs } = view;
+  // Time is booked a little ahead of its use.
+  const minutes = Math.min(view.minutes, (Date.parse(updatedAt) - Date.parse(startedAt)) / 60_000);
   const place = who.places.get(summary.repository);
   const issue = Number(runNumber(name));
   return {

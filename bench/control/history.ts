@@ -17,7 +17,7 @@ export async function fillHistory(
   await sql`
     insert into runs (id, repository, place, number, name, branch, title, pipeline, started_at, opened_at, updated_at, outcome, reason, repairs)
     select 'run-' || n, ${host} || n % ${repositories}, 'https://example.invalid/acme/service-' || n % ${repositories} || '.git',
-      n, n || '-run', 'forge/' || n || '-run', 'Fix the ' || ${word(1)} || ' after a ' || ${word(7)} || ' case' || n, 'full', at, at, at,
+      n, n || '-run', 'forge/' || n || '-run', 'Fix the ' || ${word(1)} || ' after a ' || ${word(7)} || ' case' || n, 'full', at - interval '6 minutes', at, at,
       case when n % 50 = 0 then 'needs-input' when n % 10 = 1 then 'cancelled' else 'ready' end,
       case when n % 50 = 0 then 'Should this hold for old accounts too?' end, n * n % 7 % 4
     from generate_series(1, ${runs}::bigint) as n,

@@ -21,6 +21,6 @@ export function testedEvent(run: TestRun, redact: (text: string) => string): Run
       test,
       message: clip(redact(withoutStack(message)).trim(), LONGEST_MESSAGE),
     })),
-    output: lastLines(redact(run.output)),
+    output: lastLines(withoutStack(redact(run.output)), 40),
   };
 }

@@ -16,7 +16,7 @@ afterAll(async () => (await browser)?.close());
 export async function newPage(): Promise<Page> {
   browser ??= chromium.launch({ executablePath: findProgram('chromium'), args: ['--disable-quic'] });
   const page = await (await (await browser).newContext({ viewport: SIZES.wide })).newPage();
-  page.setDefaultTimeout(Number(process.env.PW_T ?? 60_000));
+  page.setDefaultTimeout(60_000);
   page.on('pageerror', (error) => complaints.push(String(error)));
   page.on('dialog', (dialog) => complaints.push(`A dialog: ${dialog.message()}`) && dialog.dismiss());
   page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && complaints.push(message.text()));

@@ -25,8 +25,11 @@ interface Props {
 }
 
 export function CommitDiff({ commit: { diff, omitted }, isNarrow = false, shows = () => true }: Props): ReactNode {
-  const files = useMemo(() => (diff === '' ? [] : parseDiff(diff, { nearbySequences: 'zip' })), [diff]);
   const isSplit = useSyncExternalStore(onWidthChange, () => WIDE.matches) && !isNarrow;
+  const files = useMemo(
+    () => (diff === '' ? [] : parseDiff(diff, isSplit ? { nearbySequences: 'zip' } : {})),
+    [diff, isSplit],
+  );
   const shown = files.filter((file) => shows(pathOf(file)));
   return (
     <>

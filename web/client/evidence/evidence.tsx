@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import type { Dossier, DossierCommit } from '../../../forge/dossier/schema.js';
 import type { Verdict } from '../../../forge/model/verdict.js';
 import { plural, shortId } from '../../../forge/model/words.js';
@@ -74,6 +74,11 @@ export function Evidence({ dossier, events = [], verdict: checked, isLive = fals
     ],
   ];
   const shown = sections.filter(([, , content]) => content);
+  const hasDossier = dossier !== undefined;
+  // A link to a section arrives before the section does.
+  useEffect(() => {
+    if (hasDossier) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+  }, [hasDossier]);
   return (
     <>
       {chains.map((chain) => (
@@ -113,7 +118,7 @@ function Commits({ commits, chains }: Dossier): ReactNode {
             {link?.state === 'fails' && <Badge tone="bad">Link {link.position} fails</Badge>}
             {link === undefined && chains.length > 0 && <Badge tone="warn">No link</Badge>}{' '}
             {tone ? commit.subject.replace(`${label} `, '') : commit.subject}{' '}
-            <span className="muted">{commit.author}</span>
+            {commit.author && <span className="muted">· {commit.author}</span>}
           </>
         );
         return (

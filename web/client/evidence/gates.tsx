@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Finding, GateResult, Verdict } from '../../../forge/model/verdict.js';
+import { withoutStack } from '../../../forge/model/words.js';
 import { locationOf } from '../../../forge/report/headline.js';
 import { Badge, type Tone } from '../parts/badge.js';
 import { Fold } from '../parts/fold.js';
@@ -55,7 +56,7 @@ function GateFinding(finding: Finding): ReactNode {
       </p>
       {detail && (
         <Fold summary="Output" isOpen={severity === 'error'}>
-          <pre>{detail}</pre>
+          <pre>{withoutStack(detail)}</pre>
         </Fold>
       )}
     </div>

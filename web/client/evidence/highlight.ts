@@ -25,7 +25,7 @@ export function tokensOf(path: string, hunks: HunkData[]): HunkTokens | undefine
   if (hunks.some(({ changes }) => changes.some(({ content }) => content.length > LONGEST_LINE))) return undefined;
   const extension = path.split('.').at(-1)?.toLowerCase() ?? '';
   const language = Object.hasOwn(LANGUAGES, extension) ? (LANGUAGES[extension] as string) : extension;
-  const enhancers = [markEdits(hunks, { type: 'line' })];
+  const enhancers = [markEdits(hunks, { type: 'block' })];
   const isKnown = refractor.listLanguages().includes(language);
   return tokenize(
     hunks,

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { RunEvent } from '../../../forge/model/events.js';
-import { plural, shortId } from '../../../forge/model/words.js';
+import { plural, shortId, withoutStack } from '../../../forge/model/words.js';
 import { describeDuration, describePlayers, describeUsage } from '../../../forge/report/usage.js';
 import type { DecisionEntry, StageEntry, TimelineEntry } from '../../timeline.js';
 import { Badge, type Tone } from '../parts/badge.js';
@@ -105,7 +105,7 @@ function Detail({ event }: { event: RunEvent }): ReactNode {
       return (
         <>
           <Badge tone="warn">Turned down</Badge>
-          <pre>{event.reason}</pre>
+          <pre>{withoutStack(event.reason)}</pre>
         </>
       );
     case 'tested':
@@ -128,7 +128,9 @@ function Tested({ passed, failed, skipped, exitCode, failures, output }: RunEven
       }
     >
       {failures.length > 0 && <pre>{failures.map(({ test, message }) => `${test}\n${message}`).join('\n\n')}</pre>}
-      <pre>{output || 'It printed nothing.'}</pre>
+      <Fold summary="The end of what it printed" isOpen={failures.length === 0}>
+        <pre>{output || 'Nothing.'}</pre>
+      </Fold>
     </Fold>
   );
 }

@@ -36,7 +36,12 @@ function columnsWith(below: (run: Run) => string | undefined): Column<Run>[] {
 }
 
 const RUN_COLUMNS = columnsWith(({ state, stage }) => (state === 'running' && stage ? `At ${stage}` : undefined));
-const QUEUE_COLUMNS = columnsWith(({ reason }) => reason && clip(reason.split('\n', 1)[0] as string, 200));
+const QUEUE_COLUMNS = columnsWith(({ awaits, reason = '' }) => {
+  if (awaits === 'spec') return 'Its spec is written.';
+  return awaits === 'publish'
+    ? 'Verify passed, and it is not published yet.'
+    : clip(reason.split('\n', 1)[0] as string, 200);
+});
 
 function RunList({
   state,

@@ -11,7 +11,7 @@ export function Time({ at, as = 'date' }: { at: string; as?: 'date' | 'ago' }): 
   const full = date.toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
   const ms = date.getTime() - Date.now();
   const [unit, size = 1] = UNITS.find(([, each]) => Math.abs(ms) >= each) ?? [];
-  const ago = unit === undefined ? 'just now' : new Intl.RelativeTimeFormat('en').format(Math.trunc(ms / size), unit);
+  const ago = unit === undefined ? 'just now' : new Intl.RelativeTimeFormat('en').format(Math.round(ms / size), unit);
   return (
     <time dateTime={at} title={full}>
       {as === 'ago' ? ago : full}
