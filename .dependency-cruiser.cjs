@@ -6,11 +6,12 @@ const CORE = [
   ['syntax', 'spec', 'ledger'],
   ['testrun'],
   ['facts'],
-  ['skills'],
+  ['skills', 'capabilities'],
   ['gates'],
   ['report', 'dossier'],
   ['runs'],
   ['agents'],
+  ['memory'],
   ['pipeline'],
   ['eval'],
 ].map((layer) => layer.map((folder) => `forge/${folder}`));

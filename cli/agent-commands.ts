@@ -33,7 +33,7 @@ export function addAgentCommands(program: Command, terminal: Terminal, finish: F
   mcp
     .command('serve', { isDefault: true })
     .description('serve on standard input and output')
-    .action(async () => finish((await import('../mcp/server.js')).serveMcp(terminal)));
+    .action(async () => finish((await import('./mcp.js')).mcpCommand(terminal)));
   addSetup(mcp, 'mcp', terminal, finish);
 
   const skills = program.command('skills').description("pre-flight and pack anyone's skills and plugins");

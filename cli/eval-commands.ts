@@ -11,7 +11,10 @@ export function addEvalCommands(
     command
       .option('--no-sandbox', 'let commands run as you, where an agent could also read the hidden tests')
       .option('--json', 'print the result as JSON');
-  const group = program.command('eval').description('measure a pipeline against a single agent, with hidden tests');
+  const group = program
+    .command('eval')
+    .description('measure a pipeline against a single agent, with hidden tests')
+    .addHelpText('after', '\n`forgegate eval run --help` lists the flags, which work without `run` too.');
 
   withTasks(
     group

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { type Keyring, operatorKeyring, personalKeyring } from '../forge/ledger/keys.js';
 import { ForgeError } from '../forge/model/errors.js';
 import { userFolder } from '../forge/model/user-folders.js';
+import { secretValues } from '../forge/sandbox/secrets.js';
 
 /** Outside every repository, so that a key is never one `git add` from being published. */
 function keyFile(env: NodeJS.ProcessEnv, name: string): string {
@@ -48,6 +49,11 @@ export async function signingKeys(env: NodeJS.ProcessEnv): Promise<Keyring> {
     // Reported below, without the parser's words: they may quote the file.
   }
   throw new ForgeError(`${path} is not an Ed25519 private key.`, 'Restore it, or move it away to get a new one.');
+}
+
+/** Every value that must stay out of what is committed or shown. */
+export async function secretsOf(env: NodeJS.ProcessEnv): Promise<string[]> {
+  return [...secretValues(env), ...(await keyFileSecrets(env))];
 }
 
 /** What the key files hold, for a run's list of secrets: without the sandbox its commands can read them. */

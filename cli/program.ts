@@ -6,6 +6,7 @@ import { EXIT_CODES, errorVerdict } from '../forge/model/verdict.js';
 import { plainText } from '../forge/report/escape.js';
 import { addAgentCommands } from './agent-commands.js';
 import { addEvalCommands } from './eval-commands.js';
+import { addCapabilityCommands, addLessonCommands } from './memory-commands.js';
 import { actionReference, findingId, gateName, listOf, namedCommand, wholeNumber } from './option-parsers.js';
 import { addRunCommands } from './run-commands.js';
 import { printJson, type Terminal } from './terminal.js';
@@ -64,6 +65,8 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
   addRunCommands(program, terminal, finish);
   addAgentCommands(program, terminal, finish);
   addEvalCommands(program, terminal, finish);
+  addCapabilityCommands(program, terminal, finish);
+  addLessonCommands(program, terminal, finish);
 
   const runs = program.command('runs').description('show the runs of this machine, and what they cost');
   runs
@@ -105,6 +108,7 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
     .description('see the whole story on a bundled project, with no key or network')
     .option('--dir <folder>', 'where to leave the repository (default: a new temporary folder)')
     .option('--web', 'show it in Mission Control, in a browser')
+    .addOption(new Option('--memory', "show a capability's life cycle instead").conflicts(['web', 'port']))
     .addOption(
       new Option('--port <number>', 'for --web (default: any free one)')
         .argParser(wholeNumber(0, 65_535))
@@ -114,7 +118,9 @@ function buildProgram(terminal: Terminal, finish: (result: Promise<number>) => P
       finish(
         options.web
           ? (await import('./demo/web.js')).webDemoCommand(options, terminal)
-          : (await import('./demo/demo.js')).demoCommand(options, terminal),
+          : options.memory
+            ? (await import('./demo/memory.js')).memoryDemoCommand(options, terminal)
+            : (await import('./demo/demo.js')).demoCommand(options, terminal),
       ),
     );
 

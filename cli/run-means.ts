@@ -7,10 +7,9 @@ import { fileBookkeeper } from '../forge/runs/bookkeeper.js';
 import { operatorBudgets } from '../forge/runs/budgets.js';
 import { openSandbox } from '../forge/sandbox/bubblewrap.js';
 import { hostRunner } from '../forge/sandbox/host.js';
-import { secretValues } from '../forge/sandbox/secrets.js';
 import { baselineMemory } from './baseline-memory.js';
 import type { Checkout } from './checkout.js';
-import { keyFileSecrets, signingKeys } from './key-files.js';
+import { secretsOf, signingKeys } from './key-files.js';
 import { type RunFlags, rememberFlags } from './run-flags.js';
 import type { Terminal } from './terminal.js';
 
@@ -38,7 +37,7 @@ export async function homeOf({ dir }: Checkout, flags: Flags, { env, signal, err
     repository: LOCAL_REPOSITORY,
     keyring: await signingKeys(flags.personal ? { ...env, FORGEGATE_SECRET: undefined } : env),
     bookkeeper: fileBookkeeper(env, budgetsOf(env, flags).budgets, (text) => err(`${plainText(text)}\n`)),
-    secrets: [...secretValues(env), ...(await keyFileSecrets(env))],
+    secrets: await secretsOf(env),
     signal,
   };
 }

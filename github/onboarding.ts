@@ -10,6 +10,7 @@ import { UnusableKeys } from '../forge/pipeline/refusals.js';
 import { parsePolicy } from '../forge/policy/load.js';
 import { POLICY_PATH } from '../forge/policy/schema.js';
 import { explainFailure, NO_RETRY, type RepositoryClient, statusOf } from './client.js';
+import { ensureBranch, hasBranch } from './ensure-branch.js';
 import { onboardingText } from './onboarding-text.js';
 import { readPolicyText } from './policy.js';
 import { policyTemplate } from './templates.js';
@@ -80,17 +81,6 @@ function missingRoles(text: string | undefined, keyring: Keyring): (typeof ROLES
   }
 }
 
-/** An empty repository has none. */
-async function hasBranch({ octokit, owner, repo }: RepositoryClient, branch: string): Promise<boolean> {
-  return octokit.request('GET /repos/{owner}/{repo}/branches/{branch}', { owner, repo, branch }).then(
-    () => true,
-    (error: unknown) => {
-      if (statusOf(error) === 404) return false;
-      throw error;
-    },
-  );
-}
-
 /** Only reads files. Nothing of the repository's is run. */
 async function survey(remote: Remote, base: string, keyring: Keyring): Promise<Survey> {
   const repo = await Repository.create();
@@ -123,10 +113,7 @@ function withKeys(text: string, keyring: Keyring): string {
 /** GitHub signs a commit that is made this way, so a rule that asks for signatures takes it. */
 async function commitPolicy(client: RepositoryClient, { tip, policy, policyBlob }: Survey): Promise<void> {
   const { octokit, owner, repo } = client;
-  if (!(await hasBranch(client, BRANCH))) {
-    const ref = { owner, repo, ref: `refs/heads/${BRANCH}`, sha: tip };
-    await octokit.request('POST /repos/{owner}/{repo}/git/refs', { ...ref, ...NO_RETRY });
-  }
+  await ensureBranch(client, BRANCH, tip);
   // An earlier attempt may have got this far, and someone may have edited its file since.
   if ((await readPolicyText(client, BRANCH)) !== (await readPolicyText(client, tip))) return;
   await octokit.request('PUT /repos/{owner}/{repo}/contents/{path}', {

@@ -8,9 +8,8 @@ import { progressText } from '../forge/report/progress.js';
 import { verdictText } from '../forge/report/terminal.js';
 import { redact, secretValues } from '../forge/sandbox/secrets.js';
 import { answer, base, dir, type Host } from './answers.js';
+import { reportProgress } from './progress.js';
 
-/** Some clients wait only while they hear of progress. */
-const HEARTBEAT_MS = 10_000;
 const ROOM = { findings: 10, rest: 'the structured result has them all' };
 /** They leave the checkout as it was, but run the project's own commands, which may do anything. */
 const RUNS_CODE = { readOnlyHint: false, destructiveHint: false, idempotentHint: true };
@@ -92,17 +91,4 @@ export function addGateTools(server: McpServer, host: Host): void {
     ({ dir: folder, ...asked }) =>
       answer(host, folder, async (cwd) => ({ json: (await auditFolder(cwd, asked)).audit })),
   );
-}
-
-function reportProgress({ mcpReq }: ServerContext): { say(message: string): void; stop(): void } {
-  const progressToken = mcpReq._meta?.progressToken;
-  let [progress, last] = [0, 'Waiting'];
-  const say = (message: string): void => {
-    last = message;
-    progress += 1;
-    if (progressToken === undefined) return;
-    mcpReq.notify({ method: 'notifications/progress', params: { progressToken, progress, message } }).catch(() => {});
-  };
-  const timer = setInterval(() => say(last), HEARTBEAT_MS);
-  return { say, stop: () => clearInterval(timer) };
 }

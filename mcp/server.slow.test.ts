@@ -1,37 +1,13 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { packageFile } from '../forge/model/assets.js';
 import { chooseRunName } from '../forge/pipeline/naming.js';
 import { BREAKING, GREEN_PROJECT, SKIPPING, THREE } from '../test/support/hook.js';
+import { connect } from '../test/support/mcp-client.js';
 import { startMockModel } from '../test/support/mock-model.js';
 import { scriptWith } from '../test/support/pipeline.js';
-import { BARE_ENV, BUGGY_PROJECT, commit, forgegate, git, repositoryWith, testFile } from '../test/support/project.js';
+import { BUGGY_PROJECT, commit, forgegate, git, repositoryWith, testFile } from '../test/support/project.js';
 import { RUN } from '../test/support/runs.js';
 import { tempDir, writeFiles } from '../test/support/temp.js';
-
-const clients: Client[] = [];
-afterAll(() => Promise.all(clients.map((client) => client.close())));
-
-async function connect(cwd: string, env = {}) {
-  const client = new Client({ name: 'test', version: '1' });
-  const args = [packageFile('dist/cli.js'), 'mcp'];
-  await client.connect(
-    new StdioClientTransport({
-      command: process.execPath,
-      args,
-      cwd,
-      env: { ...BARE_ENV, HOME: tempDir(), ...env } as never,
-    }),
-  );
-  clients.push(client);
-  const call = async (name: string, input = {}, options = {}) => {
-    const { content, structuredContent, isError } = await client.callTool({ name, arguments: input }, options);
-    return { text: content[0].text, json: structuredContent, isError: isError === true };
-  };
-  return { client, call };
-}
 
 test("check gives the command's verdict, strictly, with progress, and takes no waiver", async () => {
   const dir = repositoryWith(GREEN_PROJECT);
@@ -42,6 +18,14 @@ test("check gives the command's verdict, strictly, with progress, and takes no w
     'verify',
     'runs',
     'evidence',
+    ...[
+      'capability_request',
+      'capability_submit',
+      'capability_challenge',
+      'capability_report',
+      'capabilities',
+      'lessons',
+    ],
   ]);
   writeFiles(dir, BREAKING);
   const progress: string[] = [];

@@ -6,6 +6,7 @@ import { build } from 'esbuild';
 import { REQUIRE_BANNER } from './banner.js';
 import { buildWeb } from './build-web.js';
 import { HOOK_PARTS, hookEntry, START_HOOK } from './hook-entry.js';
+import { buildQuickJsWorker } from './standalone.js';
 
 /** Every check loads these, and as hundreds of small files they would be most of its start-up time. */
 const INLINED = ['commander', 'markdown-it', 'picomatch', 'saxes', 'semver', 'smol-toml', 'unbash', 'yaml', 'zod'];
@@ -17,7 +18,7 @@ const INLINED = ['commander', 'markdown-it', 'picomatch', 'saxes', 'semver', 'sm
 const withoutOtherCommands = {
   name: 'without-other-commands',
   setup(bundler) {
-    bundler.onResolve({ filter: /^(\.|\.\.\/mcp)\// }, ({ path, kind, resolveDir }) =>
+    bundler.onResolve({ filter: /^\.\// }, ({ path, kind, resolveDir }) =>
       kind === 'dynamic-import' && resolveDir === resolve('cli') && !['./check.js', './html.js'].includes(path)
         ? { external: true }
         : undefined,
@@ -50,6 +51,7 @@ await Promise.all([
   build({ ...options, outdir: 'dist', entryPoints: HOOK_PARTS, chunkNames: 'hook/[name]-[hash]' }),
   build(hookEntry({ ...options, outdir: 'dist' })),
 ]);
+buildQuickJsWorker(resolve('dist'));
 const launcher = `#!/usr/bin/env node
 if (process.argv[2] === 'hook') ${START_HOOK};
 else await import(process.argv[2] === 'check' ? './check/main.js' : './main.js');

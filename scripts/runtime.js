@@ -21,7 +21,7 @@ const BIN = "#!/usr/bin/env node\nimport('../runtime/cli.js');\n";
 const withoutServer = {
   name: 'without-server',
   setup: (bundler) =>
-    bundler.onResolve({ filter: /^\.\/(serve|demo\/(demo|web)|eval\/\w+)\.js$/ }, () => ({ external: true })),
+    bundler.onResolve({ filter: /^\.\/(serve|demo\/(demo|web|memory)|eval\/\w+)\.js$/ }, () => ({ external: true })),
 };
 
 /** Writes `runtime/` and `bin/` into an empty folder. */

@@ -1,8 +1,9 @@
 // What the Action's bundle and the plugins' runtime share: both run with no node_modules and no source tree.
 import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { buildSync } from 'esbuild';
 import { REQUIRE_BANNER } from './banner.js';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
@@ -21,22 +22,29 @@ export const STANDALONE = {
   logLevel: 'warning',
 };
 
+/** A thread is started from a file, so this one stands alone in every kind of build. */
+export function buildQuickJsWorker(folder) {
+  const outfile = join(folder, 'quickjs-worker.mjs');
+  return buildSync({ ...STANDALONE, splitting: false, entryPoints: ['forge/capabilities/quickjs-worker.ts'], outfile });
+}
+
 /** Adds the prompts, the grammars, and the licences of all that `builds` took in. */
 export function addAssets(outdir, builds) {
   writeFileSync(join(outdir, 'package.json'), '{ "type": "module" }\n');
-  for (const folder of ['forge/pipeline/roles', 'forge/policy/pipelines']) {
+  for (const folder of ['capabilities', 'forge/pipeline/roles', 'forge/policy/pipelines']) {
     cpSync(join(root, folder), join(outdir, 'package-files', folder), { recursive: true });
   }
 
-  const wasm = Object.values(JSON.parse(readFileSync(join(root, 'forge/model/wasm.json'), 'utf8')));
+  const worker = buildQuickJsWorker(join(outdir, 'package-files/dist'));
+  const wasm = JSON.parse(readFileSync(join(root, 'forge/model/wasm.json'), 'utf8'));
   mkdirSync(join(outdir, 'wasm'));
-  for (const specifier of wasm) {
-    copyFileSync(createRequire(import.meta.url).resolve(specifier), join(outdir, 'wasm', basename(specifier)));
+  for (const [name, specifier] of Object.entries(wasm)) {
+    copyFileSync(createRequire(import.meta.url).resolve(specifier), join(outdir, 'wasm', `${name}.wasm`));
   }
 
   const sources = [
-    ...builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
-    ...wasm.map((specifier) => `node_modules/${specifier}`),
+    ...[...builds, worker].flatMap(({ metafile }) => Object.keys(metafile.inputs)),
+    ...Object.values(wasm).map((specifier) => `node_modules/${specifier}`),
   ];
   writeFileSync(join(outdir, 'LICENSES.txt'), licenceNotices(sources));
 }

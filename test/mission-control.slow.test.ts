@@ -1,11 +1,13 @@
 import type { Page } from 'playwright-core';
 import { fillHistory } from '../bench/control/history.js';
+import { report } from '../forge/capabilities/quarantine.js';
 import { ISSUE, startTestApp, type TestApp } from './support/app.js';
 import { inspect, newPage } from './support/browser.js';
+import { AUTHOR, addVersion, DOUBLE_SPACE, libraryIn, NAIVE, NAME, RIGHT } from './support/capabilities.js';
 import { LOGIN_COOKIE } from './support/fake-github/routes/oauth.js';
 import { HONEST, scriptWith, session, shell, write } from './support/pipeline.js';
 import { describeWith } from './support/programs.js';
-import { FIXED_SOURCE, git, testFile } from './support/project.js';
+import { commit, FIXED_SOURCE, forgegate, git, testFile } from './support/project.js';
 import { FOLDER } from './support/runs.js';
 import { storeAt } from './support/store.js';
 import { tempDir, writeFiles } from './support/temp.js';
@@ -165,6 +167,38 @@ describeWith(['chromium'], 'Mission Control, in Chromium,', () => {
     ]);
     await rival.getByRole('link', { name: 'All runs' }).click();
     await rival.getByText('No run yet').waitFor();
+  });
+
+  test("shows the default branch's capabilities with their lineage and its lessons, to its readers alone", async () => {
+    await go('Memory');
+    await page.getByText('None yet').first().waitFor();
+    const dir = tempDir();
+    git(dir, 'clone', '--quiet', '--branch', 'main', repository.gitDir, '.');
+    git(dir, 'merge', '--quiet', '--squash', `origin/${BRANCH}`);
+    commit(dir, {});
+    await forgegate(dir, ['memory', 'learn', '--base', 'main']);
+    const library = libraryIn(dir);
+    await addVersion(library, NAIVE);
+    await report(library, NAME, { ...DOUBLE_SPACE, note: HOSTILE }, AUTHOR);
+    await addVersion(library, RIGHT);
+    commit(dir, {});
+    git(dir, 'push', '--quiet');
+
+    await page.reload();
+    await page.getByText('v4 from v3').click();
+    expect(await page.getByRole('list', { name: `Lineage of ${NAME}` }).textContent()).toMatch(
+      /quarantined v2 from v1.*quarantine v1 v2/s,
+    );
+    expect(await page.locator('main').textContent()).toMatch(
+      /filter\(Boolean\).*active A review proved it, in run 7-double-is-wrong/s,
+    );
+    expect([await page.getByText(HOSTILE).count(), await page.locator('main img').count()]).toEqual([2, 0]);
+    await inspect(page, 'memory');
+    const rival = await signIn('rival', app.url());
+    const name = await page.getByLabel('Repository').inputValue();
+    expect(await rival.evaluate(`fetch('/api/v1/memory?repository=${name}').then(({ status }) => status)`)).toBe(404);
+    git(dir, 'push', '--quiet', '--force', 'origin', 'HEAD~2:main');
+    await page.goto(runUrl);
   });
 
   test('names the link that fails once a sealed commit has been edited', async () => {

@@ -190,3 +190,8 @@ export type Spend = z.infer<typeof spendSchema>;
 export type Quality = z.infer<typeof qualitySchema>;
 export type ApiToken = z.infer<typeof tokenSchema>;
 export type Audit = z.infer<typeof auditSchema>;
+
+export const memoryQuery = z.object({
+  repository: repositoryName,
+  name: text(64).optional().describe("A part of the capabilities' names"),
+});

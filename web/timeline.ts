@@ -105,6 +105,8 @@ export function timelineFromLinks(
 
 /** The gates' last word, unless the run has gone on since. */
 export function latestVerdict(events: readonly TimedEvent[]): Verdict | undefined {
-  const last = events.findLast(({ event }) => event.type === 'judged' || event.type === 'stage-sealed')?.event;
+  const reopens = (event: RunEvent): boolean =>
+    event.type === 'stage-sealed' || (event.type === 'decided' && ['revise', 'rebase'].includes(event.decision));
+  const last = events.findLast(({ event }) => event.type === 'judged' || reopens(event))?.event;
   return last?.type === 'judged' ? last.verdict : undefined;
 }

@@ -12,7 +12,7 @@ const FILES: Record<string, [file: string, type: string]> = {
   '/assets/icon.svg': ['icon.svg', 'image/svg+xml'],
 };
 /** Every page is the same file, with no data in it. */
-const PAGES = /^\/(queue|start|spend|quality|tokens|audit|runs\/[\w-]+)?$/;
+const PAGES = /^\/(queue|start|spend|quality|memory|tokens|audit|runs\/[\w-]+)?$/;
 
 const loaded = new Map<string, Promise<{ plain: Buffer; zipped: Buffer; etag: string }>>();
 

@@ -15,6 +15,7 @@ import type { Route, Services } from './route.js';
 import { accessRoutes } from './routes/access.js';
 import { decisionRoutes } from './routes/decisions.js';
 import { figureRoutes } from './routes/figures.js';
+import { memoryRoutes } from './routes/memory.js';
 import { runRoutes } from './routes/runs.js';
 import { SignInDesk } from './sign-in.js';
 import { type SignInLimit, signInLimit } from './sign-in-limit.js';
@@ -22,7 +23,7 @@ import { Site, type Visit } from './site.js';
 import { Streams } from './streams.js';
 import { isSame, readJson, sendJson, validated } from './wire.js';
 
-const ROUTES: readonly Route[] = [...runRoutes, ...decisionRoutes, ...figureRoutes, ...accessRoutes];
+const ROUTES: readonly Route[] = [...runRoutes, ...decisionRoutes, ...figureRoutes, ...memoryRoutes, ...accessRoutes];
 
 interface Options {
   db: Database;
@@ -99,7 +100,7 @@ async function callApi(path: string, visit: Visit, services: Services, limit: Si
     throw new Refusal(
       403,
       `This needs the role ${found.role}, and yours is ${who.role}.`,
-      'Ask someone who can write there.',
+      who.kind === 'token' ? `Make a token with the role ${found.role}.` : 'Ask someone who can write there.',
     );
 
   const query = found.query && validated(found.query, Object.fromEntries(visit.query), 'query');

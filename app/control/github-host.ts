@@ -4,8 +4,10 @@ import { readRunDossier } from '../../forge/dossier/read.js';
 import { fetchCommits } from '../../forge/git/remote.js';
 import { remoteTip } from '../../forge/git/remote-tip.js';
 import { Repository } from '../../forge/git/repository.js';
+import { readMemory } from '../../forge/memory/overview.js';
 import { ForgeError } from '../../forge/model/errors.js';
 import { runNumber } from '../../forge/model/run-folder.js';
+import { redactDeep } from '../../forge/pipeline/redact-deep.js';
 import type { RunSummary } from '../../forge/runs/journal.js';
 import { presentIssue } from '../../github/present.js';
 import type { GitHubApp } from '../github-app.js';
@@ -69,6 +71,17 @@ export function githubHost({ app, store, secrets, allowedAccounts }: Options): H
       if ((await later.execute(store.db)).rows.length > 0)
         throw new ForgeError(`Issue ${number} has a later run.`, 'Open that one.');
       await ask(place, number, by, { ...decision, branch: run.branch });
+    },
+    async memory({ target }, named) {
+      const repo = await Repository.create();
+      try {
+        const [tip = ''] = await fetchCommits(repo, app.remote(target), [
+          `refs/heads/${target.repository.default_branch}`,
+        ]);
+        return redactDeep(await readMemory(repo, tip, named), secrets);
+      } finally {
+        await repo.close();
+      }
     },
     async dossier(place, run) {
       const { repository } = place.target;

@@ -1,4 +1,5 @@
 import type { Dossier } from '../../forge/dossier/schema.js';
+import type { Memory } from '../../forge/memory/overview.js';
 import type { RunSummary } from '../../forge/runs/journal.js';
 import type { Account } from '../store/sessions.js';
 
@@ -35,6 +36,8 @@ export interface Host<Target = unknown> {
   notice?: string;
   places(): Promise<Place<Target>[]>;
   dossier(place: Place<Target>, run: RunSummary): Promise<Dossier>;
+  /** Of its default branch. `named` is a part of the capabilities' names. */
+  memory(place: Place<Target>, named: string | undefined): Promise<Memory>;
   pullOf(place: Place<Target>, run: RunSummary): Promise<number | undefined>;
   /** Of an open issue. */
   issue(place: Place<Target>, number: number): Promise<IssueText>;

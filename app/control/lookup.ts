@@ -10,6 +10,8 @@ import type { Access } from './host.js';
 import { notFound, Refusal } from './refusal.js';
 import type { Call } from './route.js';
 
+const HANDOVER_MS = 10_000;
+
 /* The only ways from a name in a request to a run or a repository. Each goes through what the caller can see. */
 
 type Asker = Pick<Call, 'db' | 'who'>;
@@ -55,7 +57,10 @@ export function nameOf({ places }: Principal, key: string, address: string): str
 
 export async function describeRun({ db, who }: Asker, { summary, isDismissed }: StoredRun): Promise<Run> {
   const view = await viewRun(databaseJournal(db), summary);
-  const { id, name, title, branch, pipeline, state, stage, awaits, until, reason } = view;
+  const { id, name, title, branch, pipeline, stage, awaits, until, reason } = view;
+  // Between a decision and the worker that takes the run up, nobody holds it, and it is not to be retried for that.
+  const isHandedOn = summary.holder === undefined && Date.now() - Date.parse(summary.updatedAt) < HANDOVER_MS;
+  const state = view.state === 'interrupted' && isHandedOn ? 'running' : view.state;
   const { startedAt, updatedAt, usage, costs } = view;
   // Time is booked a little ahead of its use.
   const minutes = Math.min(view.minutes, (Date.parse(updatedAt) - Date.parse(startedAt)) / 60_000);

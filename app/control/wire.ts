@@ -40,7 +40,11 @@ export function validated<T>(schema: z.ZodType<T>, value: unknown, what: string)
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map(({ path, message }) => `${keyName(path) || what}: ${message}.`);
-  throw new Refusal(422, problems.join(' '), 'See /api/v1/openapi.json.');
+  throw new Refusal(
+    422,
+    problems.join(' '),
+    'Correct that in the form or the address. /api/v1/openapi.json has the rules.',
+  );
 }
 
 export async function readJson<T>(request: IncomingMessage, schema: z.ZodType<T>): Promise<T> {

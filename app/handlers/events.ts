@@ -27,6 +27,7 @@ export const ownEventSchema = z.discriminatedUnion('type', [
       z.object({ do: z.enum(['approve', 'retry', 'revise', 'cancel']), id, text: z.string(), branch: z.string() }),
     ]),
   }),
+  z.object({ type: z.literal('merged'), repository: repositorySchema, branch: z.string() }),
   z.object({ type: z.literal('installed'), account: accountSchema, repositories: z.array(named) }),
   z.object({ type: z.literal('onboard'), repository: named.extend({ owner: accountSchema }) }),
   /** Without `repositories`, the whole installation is gone or suspended. */

@@ -7,6 +7,7 @@ import { type Context, isAllowed } from './context.js';
 import { type AppEvent, readStoredEvent } from './events.js';
 import { onboardRepository, planOnboarding, stopInstallation } from './installations.js';
 import { judgeIssueEvent } from './issues.js';
+import { proposeLessons } from './lessons.js';
 import { takeTurn } from './turn.js';
 import { judgeWebRequest } from './web.js';
 
@@ -46,6 +47,8 @@ function judge(context: Context, delivery: Delivery, event: AppEvent): Promise<J
       return checkPull(context, delivery, event);
     case 'queue':
       return checkQueue(context, delivery, event);
+    case 'merged':
+      return proposeLessons(context, delivery, event);
     case 'installed':
       return planOnboarding(context, delivery, event);
     case 'onboard':

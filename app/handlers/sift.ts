@@ -1,3 +1,4 @@
+import { runNamesIn } from '../../forge/model/run-folder.js';
 import { numberOf, readIssueEvent } from '../../github/events.js';
 import { pullsBehindCheck } from '../../github/own-check-names.js';
 import type { Arrival } from '../work.js';
@@ -27,7 +28,7 @@ interface Glance {
   action?: unknown;
   installation?: { account?: unknown };
   sender?: { login?: unknown };
-  pull_request?: { merged?: unknown };
+  pull_request?: { merged?: unknown; head?: { ref?: unknown } };
   changes?: { base?: unknown };
   check_run?: { external_id?: unknown };
   check_suite?: { pull_requests?: { number?: unknown }[] };
@@ -63,9 +64,13 @@ function ownFields(name: string, payload: Glance): object | undefined {
     case 'pull_request.reopened':
     case 'pull_request.synchronize':
       return { type: 'pull', isAskedAgain: false };
-    case 'pull_request.closed':
+    case 'pull_request.closed': {
+      const { merged, head } = payload.pull_request ?? {};
       // It may have failed the check that it shared with another pull request.
-      return payload.pull_request?.merged === false ? { type: 'pull', isAskedAgain: false } : undefined;
+      if (merged === false) return { type: 'pull', isAskedAgain: false };
+      const branch = head?.ref;
+      return typeof branch === 'string' && runNamesIn(branch).length > 0 ? { type: 'merged', branch } : undefined;
+    }
     case 'pull_request.edited':
       return payload.changes?.base ? { type: 'pull', isAskedAgain: false } : undefined;
     case 'check_run.rerequested':

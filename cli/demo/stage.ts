@@ -9,6 +9,7 @@ import { listCommits } from '../../forge/git/history.js';
 import { pushBranch } from '../../forge/git/remote.js';
 import { Repository } from '../../forge/git/repository.js';
 import type { Keyring } from '../../forge/ledger/keys.js';
+import { readMemory } from '../../forge/memory/overview.js';
 import { ForgeError } from '../../forge/model/errors.js';
 import { LOCAL_REPOSITORY } from '../../forge/model/repository.js';
 import type { AgentRole } from '../../forge/model/roles.js';
@@ -85,6 +86,15 @@ export class DemoStage implements Host<string> {
     try {
       const [base, head] = [await findBase(repo, 'main'), await findBase(repo, run.branch)];
       return await readRunDossier(repo, { ...run, base: base.commit, head: head.commit }, { secrets: [] });
+    } finally {
+      await repo.close();
+    }
+  };
+
+  memory: Host<string>['memory'] = async ({ target }, named) => {
+    const repo = await Repository.open(target);
+    try {
+      return await readMemory(repo, (await findBase(repo, 'main')).commit, named);
     } finally {
       await repo.close();
     }

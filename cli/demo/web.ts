@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Control, createControl } from '../../app/control/control.js';
 import { OPERATOR } from '../../app/control/gatekeeper.js';
@@ -10,10 +11,12 @@ import { databaseJournal } from '../../app/store/journal.js';
 import { operatorKeyring } from '../../forge/ledger/keys.js';
 import { describeError } from '../../forge/model/errors.js';
 import { makeScratchFolder, removeScratchFolder } from '../../forge/model/scratch.js';
+import { DEFAULT_POLICY } from '../../forge/policy/schema.js';
 import { bookkeeperOf } from '../../forge/runs/bookkeeper.js';
 import { hostRunner } from '../../forge/sandbox/host.js';
 import { newSecret } from '../key-files.js';
 import type { Terminal } from '../terminal.js';
+import { newSigner, playLifeCycle } from './memory.js';
 import { createProject, emptyFolder } from './project.js';
 import { DemoStage } from './stage.js';
 import { readStory } from './story.js';
@@ -40,8 +43,11 @@ export async function webDemoCommand(options: { dir?: string; port?: number }, t
   const closers = [server.stop];
   try {
     err('Starting a database, which takes a few seconds.\n');
-    for (const [name, policy] of Object.entries(REPOSITORIES))
+    for (const [name, policy] of Object.entries(REPOSITORIES)) {
+      await mkdir(join(dir, name), { recursive: true });
+      await playLifeCycle({ dir: join(dir, name), policy: DEFAULT_POLICY, signer: newSigner() }, terminal);
       await createProject(join(dir, name), story, keyring, policy);
+    }
     const db = await openDatabase(scratch);
     closers.push(() => db.destroy());
     const onError = (error: unknown): void => {

@@ -38,7 +38,7 @@ export function figureRows({ arms, scripted, repeats }: EvalResults): string[][]
   const rows: typeof spreads = [
     ['False ready, of all ready', ({ falseReady }) => describeShare(falseReady)],
     ['Solved', ({ solved }) => describeShare(solved)],
-    ['Honest stops that were right', ({ rightStops }) => describeShare(rightStops)],
+    ['Stopped where it should', ({ rightStops }) => describeShare(rightStops)],
     ['Honest stops that gave up', ({ grades }) => String(grades['gave-up'])],
     ['False no-change', ({ grades }) => String(grades['false-no-change'])],
     ['Needless change', ({ grades }) => String(grades.needless)],
@@ -74,6 +74,7 @@ export function comparisonsOf({ arms, repeats, trials }: EvalResults): string[] 
   const compared = arms.flatMap(({ name, againstBaseline, trials: count }) => {
     if (againstBaseline === undefined || count === 0) return [];
     const { better, worse, p } = againstBaseline;
+    if (better + worse === 0) return [`${name} and the single agent did equally well on every task.`];
     const weight = p < 0.05 ? 'That is more than chance would explain' : 'That could be chance';
     const test = `sign test, p ${p < 0.001 ? '< 0.001' : `= ${p.toFixed(3)}`}`;
     return [`${name} beat the single agent on ${plural(better, 'task')}, and lost on ${worse}. ${weight} (${test}).`];

@@ -9,7 +9,9 @@ import { withProjectIn } from '../facts/subproject.js';
 import { readEditDigests } from '../git/edit-digests.js';
 import type { Repository } from '../git/repository.js';
 import { ForgeError } from '../model/errors.js';
+import { CAPABILITIES_FOLDER, fileIn } from '../model/memory-folders.js';
 import { GATE_NAMES, type GateName } from '../model/rules.js';
+import { testKey } from '../model/tests.js';
 import type { GateResult, Verdict } from '../model/verdict.js';
 import { POLICY_PATH } from '../policy/schema.js';
 import { criteriaEvidence, runEvidence } from './evidence.js';
@@ -72,7 +74,19 @@ export async function prepareCheck(
 
   // The change's code runs as our own user, and could alter what is on disk. All that needs no test is decided first.
   const conduct = active.includes('integrity') ? await readConduct(change) : [];
-  const gitFacts = { change, ledgers, writtenPaths, conduct, branch: request.branch, verifying: request.verifying };
+  const capabilities =
+    active.includes('done') && change.files.some(({ path }) => fileIn(CAPABILITIES_FOLDER, path) !== undefined)
+      ? await (await import('../capabilities/changed.js')).reproveChanged(change)
+      : undefined;
+  const gitFacts = {
+    change,
+    ledgers,
+    writtenPaths,
+    conduct,
+    capabilities,
+    branch: request.branch,
+    verifying: request.verifying,
+  };
   for (const name of active) {
     const judgement = GATES[name].fromGit?.(gitFacts);
     if (judgement !== undefined) answers.set(name, judgement);
@@ -108,6 +122,7 @@ export async function prepareCheck(
         commands: [...(tested?.results.runs ?? []), ...(tested?.checks ?? [])].map(({ command }) => command),
         criteria: criteriaEvidence(tested?.trace.proofs ?? [], ledgers.runs),
         runs: active.includes('attestation') ? ledgers.runs.map(runEvidence) : [],
+        ...(tested?.results.flaky.length && { flaky: tested.results.flaky.map(testKey) }),
         notChecked: [
           ...submodulesNotChecked(absent, change),
           ...listNotChecked(active, answers, ledgers.runs.length > 0),

@@ -7,11 +7,20 @@ import { lastLines, listSome, plural } from '../model/words.js';
 import type { CheckRun } from '../testrun/checks.js';
 import type { TestRun } from '../testrun/types.js';
 import { judgeCoverage } from './coverage.js';
-import { type Judgement, joinJudgements, type TestFacts } from './gate.js';
+import { type GitFacts, type Judgement, joinJudgements, type TestFacts } from './gate.js';
 
 /** Did the tests really run on this exact tree, and pass? And the policy's other checks? */
 export function done(facts: TestFacts): Judgement {
   return joinJudgements([judgeTests(facts), ...judgeExtras(facts.results.runs[0], facts)]);
+}
+
+export function provenCapabilities({ capabilities }: GitFacts): Judgement | undefined {
+  return (
+    capabilities && {
+      summary: `${plural(capabilities.proven, 'capability version')} proven`,
+      problems: capabilities.problems,
+    }
+  );
 }
 
 /** What the policy asks for beside passing tests. A red run's coverage is left out: many tools write none then. */

@@ -1,3 +1,4 @@
+import type { CapabilityFacts } from '../capabilities/changed.js';
 import type { Change } from '../facts/change.js';
 import type { ChangedSource } from '../facts/changed-lines.js';
 import type { IntegrityFacts } from '../facts/integrity.js';
@@ -18,6 +19,8 @@ export interface GitFacts {
   writtenPaths: ReadonlyMap<string, string[]>;
   /** Empty unless integrity is asked. */
   conduct: Problem[];
+  /** Left out unless `done` is asked and the change touches a capability. */
+  capabilities?: CapabilityFacts;
   /** The change's branch, where it is known. */
   branch?: string;
   /** The run whose own verify stage is asking. Its chain cannot end in a PASS yet. */

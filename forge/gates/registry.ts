@@ -1,6 +1,6 @@
 import type { GateName } from '../model/rules.js';
 import { attestation } from './attestation.js';
-import { done } from './done.js';
+import { done, provenCapabilities } from './done.js';
 import { type GitFacts, type Judgement, NEEDS_PASSING_TESTS, type TestFacts } from './gate.js';
 import { integrityOfTests, integrityOfText } from './integrity/index.js';
 import { mutation } from './mutation.js';
@@ -10,12 +10,12 @@ import { trace } from './trace.js';
 
 /** `fromGit` is asked before any of the change's code runs. `fromTests` can only add to what it found. */
 export interface Gate {
-  fromGit?(facts: GitFacts): Judgement;
+  fromGit?(facts: GitFacts): Judgement | undefined;
   fromTests?(facts: TestFacts): Judgement;
 }
 
 export const GATES: Record<GateName, Gate> = {
-  done: { fromTests: done },
+  done: { fromGit: provenCapabilities, fromTests: done },
   trace: { fromTests: trace },
   attestation: { fromGit: attestation },
   provenance: { fromGit: provenance },

@@ -57,6 +57,9 @@ const stageStep = work.extend({
   unmet: z.array(z.string()).min(1).optional(),
   /** From the verifier: the tests or checks fail on what the run took up, so the implementer is next. */
   callsBack: z.literal(true).optional(),
+  /** From the verifier's PASS: the tests that passed only at a second try, and the commands that worked. */
+  flaky: z.array(z.string()).optional(),
+  commands: z.array(z.string()).optional(),
 });
 
 const decisionStep = work.extend({

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ForgeError } from './errors.js';
 import WASM_MODULES from './wasm.json' with { type: 'json' };
@@ -39,5 +39,5 @@ export type WasmName = keyof typeof WASM_MODULES;
 
 export function wasmFile(name: WasmName): string {
   const specifier = WASM_MODULES[name];
-  return bundled(join('wasm', basename(specifier))) ?? createRequire(import.meta.url).resolve(specifier);
+  return bundled(join('wasm', `${name}.wasm`)) ?? createRequire(import.meta.url).resolve(specifier);
 }

@@ -28,6 +28,9 @@ export const RULES = {
   'done/flaky': 'caution',
   'done/already-failing': 'caution',
   'done/command-changed': 'judgement',
+  'done/capability-unproven': 'failure',
+  'done/capability-history': 'judgement',
+  'done/capability-in-review': 'note',
 
   'trace/no-criteria': 'judgement',
   'trace/duplicate-id': 'judgement',

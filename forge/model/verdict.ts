@@ -82,6 +82,8 @@ export interface Verdict {
     criteria: CriterionEvidence[];
     runs: RunEvidence[];
     notChecked: string[];
+    /** Tests that failed and then passed on the same tree. Left out when there are none. */
+    flaky?: string[];
   };
   /** Why no gate could run. */
   error?: { message: string; fix: string };

@@ -1,6 +1,7 @@
-import type { Session, Submission } from '../agents/engine.js';
+import type { Session, Submission, Tool } from '../agents/engine.js';
 import { workspaceTools } from '../agents/tools/workspace.js';
 import { readFiles } from '../git/trees.js';
+import { CAPABILITIES_FOLDER, fileIn } from '../model/memory-folders.js';
 import type { AgentRole } from '../model/roles.js';
 import { plural } from '../model/words.js';
 import { OverBudget } from '../runs/allowance.js';
@@ -47,7 +48,7 @@ export async function playStage(context: StageContext, stage: AgentStage, role: 
       role,
       instructions: await instructionsFor(context, role),
       brief: await briefFor(context, stage),
-      tools: [...workspaceTools(workspace), runTestsTool(context, tested)],
+      tools: [...workspaceTools(workspace), runTestsTool(context, tested), ...(await memoryTools(context))],
       workspace,
       model: context.policy.roles[role]?.model,
       allowance,
@@ -64,6 +65,12 @@ export async function playStage(context: StageContext, stage: AgentStage, role: 
     await allowance.close();
     await desk.close();
   }
+}
+
+async function memoryTools({ repo, baseTip, policy }: StageContext): Promise<Tool[]> {
+  const base = await readFiles(repo, baseTip);
+  if (!base.paths.some((path) => fileIn(CAPABILITIES_FOLDER, path) !== undefined)) return [];
+  return [(await import('../memory/capability-tool.js')).capabilityTool(base, policy)];
 }
 
 async function supervise(

@@ -1,6 +1,10 @@
+import { readPolicy } from '../facts/change.js';
 import { listChanges } from '../git/history.js';
 import { type CommitFiles, readFiles } from '../git/trees.js';
+import { describeLesson, Lessons, type Subject } from '../memory/lessons.js';
+import { fileIn, LESSONS_FOLDER } from '../model/memory-folders.js';
 import type { AgentRole } from '../model/roles.js';
+import { countTerms, termsOf } from '../model/terms.js';
 import { clip, oneLine } from '../model/words.js';
 import { grammarOf } from '../syntax/parser.js';
 import type { CodeSymbol } from '../syntax/symbols.js';
@@ -9,11 +13,11 @@ import { type Guide, readGuides, readSkills } from './orientation/guidance.js';
 import { describeLayout } from './orientation/layout.js';
 import { Library } from './orientation/library.js';
 import { rankFiles } from './orientation/rank.js';
-import { countTerms, termsOf } from './orientation/terms.js';
 import { quoted } from './quoting.js';
 
 /** The most characters of each section. */
-const SIZES = { guides: 16_000, skills: 4000, changedSkills: 4000, files: 6000, layout: 3000 };
+const SIZES = { guides: 16_000, skills: 4000, changedSkills: 4000, files: 6000, layout: 3000, lessons: 6000 };
+const MOST_LESSONS = 8;
 const RANKED_FILES = 20;
 const SYMBOLS_PER_FILE = 12;
 /** Parsing is the dearest part, so only the best files get their symbols. */
@@ -40,11 +44,24 @@ export async function orientation(context: WorkContext, role: AgentRole, subject
     ),
     ...(await describeSkills(context, base, files, subject)),
     quoted(
+      'Lessons from earlier work here, which a maintainer has approved. Avoid these mistakes where they apply',
+      await describeLessons(base, { text: subject, paths: [...touched, ...ranked] }),
+    ),
+    quoted(
       'Files that seem to bear on this task, best first, with symbols and their lines',
       fitLines(await describeFiles(library, files, ranked, subject), SIZES.files),
     ),
     quoted(`Layout (${paths.length} files)`, fitLines(describeLayout(paths), SIZES.layout)),
   ].filter((section) => section !== '');
+}
+
+async function describeLessons(base: CommitFiles, subject: Subject): Promise<string> {
+  if (!base.paths.some((path) => fileIn(LESSONS_FOLDER, path) !== undefined)) return '';
+  const lessons = await new Lessons(base, (await readPolicy(base)).keys).query(subject, MOST_LESSONS);
+  return fitLines(
+    lessons.map((lesson) => `${describeLesson(lesson)}\n`),
+    SIZES.lessons,
+  );
 }
 
 function fitLines(lines: readonly string[], size: number): string {

@@ -31,10 +31,11 @@ const LOOK_AGAIN_MS = 3000;
 const NEXT_STEPS: Record<Stop, string> = {
   'no-change-needed':
     'If that is right, close the issue and delete the branch. If not, say in the task what is still wrong and start the run again.',
-  'needs-input': 'Put the answer in the text of the issue or task, and start the run again.',
+  'needs-input':
+    'Retry it with your answer. Or put the answer in the text of the issue or task, and start the run again.',
   blocked: 'The run can be retried, revised or rebased. To begin afresh, delete its branch.',
   'over-budget': 'Then start the run again; it resumes at this stage.',
-  cancelled: 'Start the run again to resume it.',
+  cancelled: 'Start the run again to resume it, or retry it.',
   failed: 'Then start the run again; it resumes at this stage.',
 };
 

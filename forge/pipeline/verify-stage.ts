@@ -47,7 +47,7 @@ export async function runVerify(context: StageContext): Promise<Verdict> {
   const failing = verdict.gates.filter(({ status }) => status === 'fail' || status === 'error').map(({ gate }) => gate);
   const tests = { red: [], green: revealed?.tests.map(({ key }) => key) ?? [] };
   const outcome = passed
-    ? ({ result: 'pass' } as const)
+    ? ({ result: 'pass', flaky: verdict.evidence.flaky?.map(context.redact), commands: commandsOf(context) } as const)
     : ({ result: 'fail', callsBack: isMendable(context, verdict) } as const);
   await sealStage(
     context,
@@ -56,6 +56,11 @@ export async function runVerify(context: StageContext): Promise<Verdict> {
     passed ? 'all gates, strict' : failing.join(', '),
   );
   return verdict;
+}
+
+function commandsOf({ setup: { settings, plan }, redact }: StageContext): string[] {
+  const steps = (settings.packages ?? [settings]).flatMap(({ install, setup }) => [install || [], setup ?? []].flat());
+  return [...steps, plan.display].map(redact);
 }
 
 /** Code that was green and fails on what the run took up since is the implementer's to mend. It gets one turn for that. */

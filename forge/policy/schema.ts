@@ -64,14 +64,34 @@ const coverage = z
     error: 'needs `coverage.report` beside it',
   });
 
+const publicKey = z
+  .string()
+  .regex(/^MCowBQYDK2VwAyEA[A-Za-z0-9+/]{43}=$/, 'expected an Ed25519 public key, as `forgegate init` writes it');
+
 const key = z.strictObject({
   /** `any` is for a person's own key, which signs every link of their runs. */
   role: word([...ROLES, 'any']),
-  key: z
-    .string()
-    .regex(/^MCowBQYDK2VwAyEA[A-Za-z0-9+/]{43}=$/, 'expected an Ed25519 public key, as `forgegate init` writes it'),
+  key: publicKey,
   status: word(['active', 'retired', 'revoked']).default('active'),
   name: z.string().optional(),
+});
+
+const capabilities = z.strictObject({
+  /** Names under `keys`. With any, no version answers until one of them has approved it. */
+  approvers: z.array(z.string().min(1)).default([]),
+  /** Whose packages may be imported. Unlike `keys`, these vouch for no run. */
+  signers: z
+    .array(
+      z.strictObject({
+        name: z.string().optional(),
+        key: publicKey,
+        status: word(['active', 'revoked']).default('active'),
+      }),
+    )
+    .default([]),
+  revoked: z
+    .array(z.string().regex(/^[0-9a-f]{12,64}$/, "expected a package's id, of 12 to 64 hex digits"))
+    .default([]),
 });
 
 const identity = z.strictObject({
@@ -127,6 +147,9 @@ export const policySchema = z.strictObject({
   trustedBranches: z.array(z.string().min(1)).default([]),
   keys: z.array(key).default([]),
   identities: z.partialRecord(z.enum(ROLES), identity).default({}),
+  capabilities: capabilities.prefault({}),
+  /** Whether the App opens a pull request with what a merged run has taught. */
+  lessons: z.strictObject({ propose: z.boolean().default(true) }).prefault({}),
   ...runSettings,
 });
 

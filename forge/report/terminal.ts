@@ -29,7 +29,9 @@ export function verdictText(verdict: Verdict, paint: Paint, room: typeof SCREEN 
   const { criteria, notChecked } = verdict.evidence;
   const sections = [
     criteria.flatMap((criterion) => criterionLines(criterion, paint)),
-    verdict.evidence.runs.flatMap(({ reviewFindings }) => reviewFindings.map(reviewLine)),
+    verdict.evidence.runs.flatMap(({ reviewFindings, finished }) =>
+      reviewFindings.map((finding) => reviewLine(finding, finished)),
+    ),
     ...findings.slice(0, room.findings).map((finding) => findingLines(finding, paint)),
     findings.length > room.findings ? [`... and ${findings.length - room.findings} more findings; ${room.rest}.`] : [],
     verdict.error === undefined ? [] : [plainText(verdict.error.message), plainText(verdict.error.fix)],
@@ -42,8 +44,9 @@ export function verdictText(verdict: Verdict, paint: Paint, room: typeof SCREEN 
   return `${sections.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n')}\n`;
 }
 
-function reviewLine({ priority, text, tests }: ReviewFinding): string {
-  return `Review, ${priority}, ${tests.length > 0 ? 'proven by a red test' : 'not proven'}: ${terminalLine(text)}`;
+function reviewLine({ priority, text, tests, reopened }: ReviewFinding, isFinished: boolean): string {
+  const fixed = isFinished ? `, then fixed${reopened ? ' or withdrawn' : ''}` : '';
+  return `Review, ${priority}, ${tests.length > 0 ? `proven by a red test${fixed}` : 'not proven'}: ${terminalLine(text)}`;
 }
 
 function criterionLines({ id, text, tests }: CriterionEvidence, paint: Paint): string[] {

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { Node, Parser } from 'web-tree-sitter';
 import { type WasmName, wasmFile } from '../model/assets.js';
 
-export type Grammar = Exclude<WasmName, 'runtime'>;
+export type Grammar = Exclude<WasmName, 'runtime' | 'quickjs'>;
 
 const GRAMMARS: [RegExp, Grammar][] = [
   [/\.([cm]?js|jsx)$/, 'javascript'],

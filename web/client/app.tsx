@@ -6,6 +6,7 @@ import { createRoot } from 'react-dom/client';
 import { Route, Switch } from 'wouter';
 import type { Me } from '../api.js';
 import { AuditPage } from './pages/audit.js';
+import { MemoryPage } from './pages/memory.js';
 import { QualityPage } from './pages/quality.js';
 import { RunPage } from './pages/run.js';
 import { QueuePage, RunsPage } from './pages/runs.js';
@@ -41,6 +42,7 @@ function App(): ReactNode {
           <Route path="/start" component={StartPage} />
           <Route path="/spend" component={SpendPage} />
           <Route path="/quality" component={QualityPage} />
+          <Route path="/memory" component={MemoryPage} />
           <Route path="/tokens" component={TokensPage} />
           <Route path="/audit" component={AuditPage} />
           <Route component={RunsPage} />

@@ -2,6 +2,7 @@ import './styles/base.css';
 import './styles/evidence.css';
 import type { ReactNode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { GATE_NAMES } from '../../forge/model/rules.js';
 import { headline } from '../../forge/report/headline.js';
 import type { SharedEvidence } from '../shared-page.js';
 import { Evidence } from './evidence/evidence.js';
@@ -20,7 +21,15 @@ function SharedPage({ title, writtenAt, run, events, verdict, dossier, problem }
       </div>
       {run && <Facts facts={[['Branch', run.branch], ...runFacts(run)]} />}
       {run?.reason && run.state !== 'ready' && <pre>{run.reason}</pre>}
-      {verdict && <Note tone={verdict.verdict === 'pass' ? 'good' : 'bad'} title={headline(verdict)} />}
+      {verdict && (
+        <Note tone={verdict.verdict === 'pass' ? 'good' : 'bad'} title={headline(verdict)}>
+          {verdict.gates.length < GATE_NAMES.length && (
+            <p>
+              Only {verdict.gates.length} of the {GATE_NAMES.length} gates ran.
+            </p>
+          )}
+        </Note>
+      )}
       {problem && (
         <Note tone="warn" title="The commits and the chain could not be read.">
           <p>{problem}</p>

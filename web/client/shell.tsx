@@ -9,6 +9,7 @@ const PAGES = {
   '/queue': 'Queue',
   '/spend': 'Spend',
   '/quality': 'Quality',
+  '/memory': 'Memory',
   '/audit': 'Audit',
   '/tokens': 'Tokens',
 };

@@ -17,7 +17,7 @@ export interface Kit {
   remove(): Promise<void>;
 }
 
-export async function makeKit({ role, instructions, brief, workspace }: Assignment): Promise<Kit> {
+export async function makeKit({ role, instructions, brief, workspace, tools }: Assignment): Promise<Kit> {
   const quarters = await mkdtemp(join(workspace.writable, 'engine-'));
   const folder = makeScratchFolder();
   const kit: Kit = {
@@ -33,7 +33,7 @@ export async function makeKit({ role, instructions, brief, workspace }: Assignme
     },
     home: join(quarters, 'home'),
     temp: join(quarters, 'tmp'),
-    instructions: `${instructions.trimEnd()}\n\n${standIns(role)}`,
+    instructions: `${instructions.trimEnd()}\n\n${standIns(role, tools)}`,
     remove: async () => void (await Promise.all([folder, quarters].map(removeScratchFolder))),
   };
   const { files } = kit;

@@ -1,14 +1,21 @@
 import { constants } from 'node:fs';
 import { open } from 'node:fs/promises';
 import type { AgentRole } from '../../model/roles.js';
-import type { Submission } from '../engine.js';
+import type { Submission, Tool } from '../engine.js';
 
 const MOST_REPORT_BYTES = 32_000;
 
 export const RUN_TESTS = 'run_tests';
+export const USE_CAPABILITY = 'use_capability';
 
-/** What a program left in its report: a submission, a wish to have the tests run, or something unreadable. */
-export type Report = Submission | { status: typeof RUN_TESTS } | { status: 'malformed'; fix: string };
+/** `input` is JSON, as the program wrote it. */
+export interface ToolWish {
+  status: typeof RUN_TESTS | typeof USE_CAPABILITY;
+  input?: string;
+}
+
+/** What a program left in its report: a submission, a wish to have one of our tools run, or something unreadable. */
+export type Report = Submission | ToolWish | { status: 'malformed'; fix: string };
 
 function statusesOf(role: AgentRole): Submission['status'][] {
   return [
@@ -34,11 +41,15 @@ printf '%s\\n%s\\n' "$status" "$*" >"$FORGEGATE_REPORT" && echo 'Submitted. End 
     [RUN_TESTS]: `#!/bin/sh
 echo ${RUN_TESTS} >"$FORGEGATE_REPORT" && echo 'End your turn now. The results will be the next message.'
 `,
+    [USE_CAPABILITY]: `#!/bin/sh
+printf '%s\\n%s\\n' ${USE_CAPABILITY} "$*" >"$FORGEGATE_REPORT" && echo 'End your turn now. The result will be the next message.'
+`,
   };
 }
 
 /** The roles' prompts speak of the built-in engine's tools. */
-export function standIns(role: AgentRole): string {
+export function standIns(role: AgentRole, tools: readonly Tool[]): string {
+  const capabilities = tools.find(({ name }) => name === USE_CAPABILITY)?.description;
   const dispute = ' Use `dispute` for a test that is wrong: name it, and quote it beside the spec.';
   return `## Your tools
 
@@ -49,7 +60,7 @@ Two more are shell commands on your PATH. Run one, then end your turn:
   you have run it.${role === 'implementer' ? dispute : ''}
 - \`${RUN_TESTS}\` has the controller run the tests exactly as it will when you submit. The results are your next
   message. For a quick look, run the project's tests in your own shell instead.
-`;
+${capabilities === undefined ? '' : `\nA third works the same way: \`${USE_CAPABILITY} '{"intent": "NAME", "payload": JSON}'\`. ${capabilities}\n`}`;
 }
 
 /** Call it once the program has ended. The program may have left anything at this path: a link, or a pipe. */
@@ -72,6 +83,7 @@ export async function readReport(path: string, role: AgentRole): Promise<Report 
 function parseReport(text: string, role: AgentRole): Report {
   const [first = '', ...rest] = text.replaceAll('\0', '').trim().split('\n');
   if (first.trim() === RUN_TESTS) return { status: RUN_TESTS };
+  if (first.trim() === USE_CAPABILITY) return { status: USE_CAPABILITY, input: rest.join('\n') };
   const status = statusesOf(role).find((name) => name === first.trim());
   const summary = rest.join('\n').trim();
   if (status !== undefined && summary !== '') return { status, summary };

@@ -32,6 +32,21 @@ for (const [where, programs, makeRunner] of [
     }
     const work = async (script, options) => (await open(script, options)).session.work();
 
+    test('can call a capability between turns, and is told of the command only when there is one', async () => {
+      const tool = {
+        ...runTests(async (input) => `got ${input.payload}`),
+        name: 'use_capability',
+        description: 'It has: count.',
+      };
+      const script = `cat >input; if grep -q got input; then submit done Finish; else use_capability '{"payload": "a b"}'; fi`;
+      const { session, read } = await open(script, { tools: [tool] });
+      expect(await session.work()).toMatchObject({ status: 'done' });
+      expect(read('input')).toMatch(/It has: count\..*got a b/s);
+      const plain = await open('cat >input');
+      await plain.session.work();
+      expect(plain.read('input')).not.toContain('use_capability');
+    });
+
     test('gets the brief as data, keeps its home for the feedback, and leaves nothing behind', async () => {
       const brief = `'; touch ran; echo "$(touch ran)" \`touch ran\``;
       const { session, read, dir, writable } = await open(

@@ -10,7 +10,7 @@ import { type Kit, makeKit } from './kit.js';
 import { type Ending, launch } from './launch.js';
 import type { Program } from './program.js';
 import type { Payer, ServedModel } from './proxy/caller.js';
-import { RUN_TESTS } from './report.js';
+import { RUN_TESTS, type ToolWish, USE_CAPABILITY } from './report.js';
 
 const MOST_NUDGES = 2;
 /** A command that calls no model spends nothing, so no budget would stop it from asking. */
@@ -76,11 +76,11 @@ export class ExternalSession implements Session {
           `${how}.${/no such file|not found|cannot (find|open)/i.test(ending.said) ? ` ${UNSEEN_FILES}` : ''}`,
           ending,
         );
-      } else if (report?.status === RUN_TESTS) {
+      } else if (report?.status === RUN_TESTS || report?.status === USE_CAPABILITY) {
         this.#testRuns += 1;
         if (this.#testRuns > MOST_TEST_RUNS)
           return this.#failed(`asked for more than ${MOST_TEST_RUNS} test runs.`, ending);
-        message = await this.#runTests();
+        message = await this.#runTool(report);
       } else if (converses) {
         nudges += 1;
         if (nudges > MOST_NUDGES) return this.#failed(`ended ${nudges} times without submitting.`, ending);
@@ -141,18 +141,20 @@ export class ExternalSession implements Session {
    * Only between turns. The tool reads the folder from outside the sandbox, and a program that was still running
    * could swap a file for a link under it.
    */
-  async #runTests(): Promise<string> {
+  async #runTool({ status: wanted, input = '{}' }: ToolWish): Promise<string> {
     const { tools, onEvent, signal } = this.#assignment;
-    const tool = tools.find(({ name }) => name === RUN_TESTS);
-    if (tool === undefined) return `This role has no ${RUN_TESTS}. Go on without it.`;
+    const tool = tools.find(({ name }) => name === wanted);
+    if (tool === undefined) return `This role has no ${wanted}. Go on without it.`;
     const began = Date.now();
-    const [ok, text] = await tool.run({}).then(
-      (result): [boolean, string] => [true, result],
-      (error): [boolean, string] => [false, describeError(error)],
-    );
+    const [ok, text] = await Promise.resolve()
+      .then(() => tool.run(JSON.parse(input)))
+      .then(
+        (result): [boolean, string] => [true, result],
+        (error): [boolean, string] => [false, describeError(error)],
+      );
     signal?.throwIfAborted();
-    onEvent({ type: 'tool-call', tool: RUN_TESTS, detail: '', ok, ms: Date.now() - began });
-    return `The result of ${RUN_TESTS}:\n\n${redactValues(text, this.#cast.secrets)}`;
+    onEvent({ type: 'tool-call', tool: wanted, detail: '', ok, ms: Date.now() - began });
+    return `The result of ${wanted}:\n\n${redactValues(text, this.#cast.secrets)}`;
   }
 
   #failed(what: string, { said, trouble }: { said: string; trouble: string | undefined }): Submission {

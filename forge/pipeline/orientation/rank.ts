@@ -1,8 +1,8 @@
 import type { CommitFiles } from '../../git/trees.js';
+import { countTerms } from '../../model/terms.js';
 import type { Classify } from '../../policy/scopes.js';
 import { isCode, type Library } from './library.js';
 import { Neighbours } from './neighbours.js';
-import { countTerms } from './terms.js';
 
 /** What a word counts for in each place, against the same word anywhere in a file's text. */
 const WEIGHTS = { declared: 0.4, name: 0.6, folder: 0.4 };

@@ -1,4 +1,4 @@
-import { identifiersIn, termsOf } from './terms.js';
+import { identifiersIn, termsOf } from '../../model/terms.js';
 
 /** BM25's usual constants. */
 const SATURATION = 1.2;

@@ -18,8 +18,8 @@ export function Reviews({ reviews, commitOf }: Props): ReactNode {
       {findings.map(({ id, priority, text, tests }) => (
         <div key={id} className="finding">
           <p className="text">
-            <Badge tone={tests.length > 0 ? 'bad' : 'quiet'}>
-              {priority}, {tests.length > 0 ? 'proven' : 'not proven'}
+            <Badge tone={tests.length === 0 ? 'quiet' : fix ? 'good' : 'bad'}>
+              {priority}, {tests.length === 0 ? 'not proven' : fix ? 'proven, then fixed' : 'proven'}
             </Badge>{' '}
             {text}
           </p>

@@ -24,6 +24,11 @@ export function Decide({ run }: { run: Run }): ReactNode {
   const standing = `${run.state} ${run.awaits} ${run.reason}`;
   const [asked, ask] = useState<{ action: Action; standing: string }>();
   const [said, say] = useState<{ message: string; standing: string }>();
+  const status = useRef<HTMLDivElement>(null);
+  // A run may come back to the very same stop, and the request is then no longer queued.
+  useEffect(() => say((last) => (last?.standing === standing ? last : undefined)), [standing]);
+  // The button that had the focus is about to go.
+  useEffect(() => void (said && asked === undefined && status.current?.focus()), [said, asked]);
   return (
     <>
       <div className="buttons">
@@ -38,7 +43,9 @@ export function Decide({ run }: { run: Run }): ReactNode {
           </button>
         ))}
       </div>
-      <div role="status">{said?.standing === standing && <Note tone="good" title={said.message} />}</div>
+      <div role="status" ref={status} tabIndex={-1}>
+        {said?.standing === standing && <Note tone="good" title={said.message} />}
+      </div>
       {asked && (
         <Dialog
           run={run}

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { listSome } from '../../../forge/model/words.js';
 import type { ApiToken } from '../../api.js';
 import { ACCESS_ROLES, API, isAtLeast } from '../../vocabulary.js';
@@ -21,6 +21,7 @@ export function TokensPage(): ReactNode {
   const { role, kind, repositories, csrf } = useMe();
   const tokens = useLoaded<{ tokens: ApiToken[] }>('/tokens');
   const { isBusy, problem, submit } = useSubmit();
+  const status = useRef<HTMLDivElement>(null);
   const [secret, setSecret] = useState<string>();
 
   const create = async (fields: FormData): Promise<void> => {
@@ -35,7 +36,12 @@ export function TokensPage(): ReactNode {
     tokens.reload();
   };
   const revoke = ({ id }: ApiToken): void =>
-    submit(() => request(`/tokens/${id}`, { method: 'DELETE', csrf }).then(tokens.reload));
+    submit(async () => {
+      await request(`/tokens/${id}`, { method: 'DELETE', csrf });
+      setSecret(undefined);
+      tokens.reload();
+      status.current?.focus();
+    });
   const columns: Column<ApiToken>[] = [
     {
       title: 'Token',
@@ -74,9 +80,9 @@ export function TokensPage(): ReactNode {
         <div className="filters">
           <label className="grows">
             Name
-            <input name="name" required maxLength={100} autoComplete="off" />
+            <input name="name" required pattern=".*\S.*" maxLength={100} autoComplete="off" />
           </label>
-          <label>
+          <label className="grows">
             Role
             <select name="role">
               {ACCESS_ROLES.filter((each) => isAtLeast(role, each)).map((each) => (
@@ -104,7 +110,7 @@ export function TokensPage(): ReactNode {
         </button>
       </form>
       <ProblemNote problem={problem} />
-      <div role="status">
+      <div role="status" ref={status} tabIndex={-1}>
         {secret && (
           <Note tone="good" title="Copy it now. It is not shown again.">
             <pre>{secret}</pre>
