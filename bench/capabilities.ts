@@ -12,6 +12,7 @@ import { shippedCapabilities } from '../forge/capabilities/drafts.js';
 import { Library } from '../forge/capabilities/library.js';
 import { writeEntry } from '../forge/capabilities/records.js';
 import { request } from '../forge/capabilities/request.js';
+import { personalDataIn } from '../forge/capabilities/sensitive.js';
 import { folderShelf } from '../forge/capabilities/shelf.js';
 import { launcherFile } from '../forge/model/assets.js';
 import { CAPABILITIES_FOLDER } from '../forge/model/memory-folders.js';
@@ -34,7 +35,9 @@ function engineFor({ source, cases, ...outline }: Definition): Engine {
     const writes = Object.entries(files).map(([path, content]) => ({ tool: 'write_file', input: { path, content } }));
     return { role, replies: [{ calls: [...writes, { tool: 'submit', input: { status: 'done', summary: 'Done' } }] }] };
   };
-  const adversarial = cases.filter(({ kind }) => kind === 'adversarial').map(({ kind, ...example }) => example);
+  const adversarial = cases
+    .filter((each) => each.kind === 'adversarial' && personalDataIn(each).length === 0)
+    .map(({ kind, ...example }) => example);
   const draft = { 'run.js': source.join('\n'), 'capability.json': JSON.stringify({ ...outline, cases }) };
   const sessions = [
     session('implementer', draft),

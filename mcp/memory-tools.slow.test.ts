@@ -13,7 +13,7 @@ import {
 } from '../test/support/capabilities.js';
 import { connect } from '../test/support/mcp-client.js';
 import { startMockModel } from '../test/support/mock-model.js';
-import { commit, forgegate, repositoryWith } from '../test/support/project.js';
+import { forgegate, moveBase, repositoryWith } from '../test/support/project.js';
 import { tempDir } from '../test/support/temp.js';
 
 test('two servers with a client each: forge, approve, reuse, quarantine, repair, reuse', async () => {
@@ -28,7 +28,7 @@ test('two servers with a client each: forge, approve, reuse, quarantine, repair,
     const { signer } = JSON.parse(
       (await cli('capabilities', 'export', 'redact-personal-data', '--json', '--out', tempDir())).stdout,
     );
-    commit(dir, {
+    moveBase(dir, {
       '.github/forge.yml': `keys: [{ role: any, name: ada, key: "${signer}" }]\ncapabilities: { approvers: [ada] }`,
     });
     const [first, second] = await Promise.all([connect(dir, { ...model.env.anthropic, ...home }), connect(dir)]);

@@ -29,7 +29,7 @@ export const meSchema = z.object({
 
 export const signInSchema = z.object({ github: z.boolean(), link: z.boolean() });
 
-export const runSchema = z.object({
+const runSchema = z.object({
   id: z.string(),
   name: z.string(),
   title: z.string(),

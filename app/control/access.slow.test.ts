@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import pg from 'pg';
 import { ISSUE, startTestApp, type TestApp } from '../../test/support/app.js';
 import { describeWithPostgres, freshDatabase } from '../../test/support/databases.js';
@@ -25,7 +24,7 @@ describeWithPostgres('who gets into Mission Control', () => {
   /** Past the time for which access is remembered, and tries are counted. */
   const aMinuteLater = () => {
     const now = Date.now.bind(Date);
-    const spy = jest.spyOn(Date, 'now');
+    const spy = import.meta.jest.spyOn(Date, 'now');
     const before = spy.getMockImplementation() ?? now;
     spy.mockImplementation(() => before() + 61_000);
     app.github.advanceClock(61_000);
@@ -57,7 +56,7 @@ describeWithPostgres('who gets into Mission Control', () => {
   });
   beforeEach(aMinuteLater);
   afterAll(async () => {
-    jest.restoreAllMocks();
+    import.meta.jest.restoreAllMocks();
     await database.end();
     await app.stop();
   });

@@ -1,7 +1,7 @@
 import { ISSUE, startTestApp } from '../../test/support/app.js';
 import { HONEST, scriptWith, session, write } from '../../test/support/pipeline.js';
 import { testFile } from '../../test/support/project.js';
-import { FOLDER } from '../../test/support/runs.js';
+import { FOLDER, POLICY } from '../../test/support/runs.js';
 
 const SCRIPT = scriptWith(
   session('implementer', [write('src/double.js', 'export const double = (n) => Math.abs(n) * 2;\n')]),
@@ -18,11 +18,11 @@ test('the App proposes the lessons of a merged run once, through lost answers, a
   try {
     const runIn = async (repository, script) => {
       app.cast(script);
-      await repository.comment(ISSUE, 'maintainer', '/forge run full');
+      await repository.label(ISSUE, 'forge', 'maintainer');
       await app.idle();
       return repository.pulls()[0].number;
     };
-    const repository = await app.repository();
+    const repository = await app.repository('', { files: POLICY });
     const pull = await runIn(repository, SCRIPT);
     expect(repository.pulls()).toHaveLength(1);
     app.github.fail({ match: /^PUT .*\/contents\//, status: 502, afterEffect: true });
@@ -39,7 +39,7 @@ test('the App proposes the lessons of a merged run once, through lost answers, a
       /^\.forge\/lessons\/finding-\w+\.md\n\.forge\/lessons\/setup-\w+\.md$/,
     );
 
-    const plain = await app.repository();
+    const plain = await app.repository('', { files: POLICY });
     await plain.merge(await runIn(plain, scriptWith()), { method: 'merge' });
     await app.idle();
     expect(plain.pulls()).toHaveLength(1);

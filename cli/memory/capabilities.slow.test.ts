@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { MILD, NAIVE, NAME, OUTLINE } from '../../test/support/capabilities.js';
-import { commit, forgegate, repositoryWith } from '../../test/support/project.js';
+import { forgegate, moveBase, repositoryWith } from '../../test/support/project.js';
 import { tempDir } from '../../test/support/temp.js';
 
 test('the commands take a function from its folder to another repository', async () => {
@@ -28,7 +28,7 @@ test('the commands take a function from its folder to another repository', async
 
   const { folder, signer } = JSON.parse((await cli(dir, 'export', NAME, '--out', tempDir(), '--json')).stdout);
   expect(await cli(other, 'import', folder)).toMatchObject(says(2, 'does not list'));
-  commit(other, { '.github/forge.yml': `capabilities: { signers: [{ key: "${signer}" }] }` });
+  moveBase(other, { '.github/forge.yml': `capabilities: { signers: [{ key: "${signer}" }] }` });
   expect(await cli(other, 'import', folder)).toMatchObject(says(0, 'waits for a person'));
   expect(await cli(other, 'approve', NAME, '--reason', 'Read it')).toMatchObject(says(0, 'v1 is trusted'));
   expect(await cli(other, 'report', NAME, '--payload', '"a  b"', '--expect', '2')).toMatchObject(

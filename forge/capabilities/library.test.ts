@@ -145,7 +145,7 @@ test('a wrong report can be dismissed, and a rollback goes only to a version tha
 test.each([
   'mail jo@corp.io',
   '+49 30 1234 5678',
-  '5105 1051 0510 5100',
+  '5105 1051 0510 5100 12 30',
   '078-05-1120',
   'GB82 WEST 1234 5698 7654 32',
   'from 8.8.4.4',

@@ -121,7 +121,7 @@ function fittedTo({ source }: Definition, cases: readonly Case[]): string[] {
     .map((part) => `The source spells out ${shown(part)}, from a case. Mend the rule, not the one payload.`);
 }
 
-export function stringsIn(value: unknown): string[] {
+function stringsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }

@@ -70,7 +70,7 @@ export function parseFileName(file: string): { name: string; kind: string } | un
 }
 
 /** Named by its content, so two writers never want the same file, in one folder or in a merge. */
-export function entryOf(body: Body): Entry {
+function entryOf(body: Body): Entry {
   const id = sha256Hex(canonical(body));
   const file = `${body.name}.${String(body.position).padStart(4, '0')}-${body.kind}.${id.slice(0, 12)}.json`;
   return { ...body, id, file };

@@ -15,13 +15,9 @@ const PERSONAL: [kind: string, pattern: RegExp, isReal: (found: string) => boole
   [
     'a phone number',
     /(?<![\w+])(?:\+\d[\d ().-]{7,18}\d|\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4})(?!\d)/g,
-    (found) => digits(found).length >= 10 && !/55501\d\d$|7700900\d{3}$|2079460\d{3}$/.test(digits(found)),
+    (found) => digits(found).length >= 10 && !/^1?\d{3}55501\d\d|^440?(7700900|2079460)/.test(digits(found)),
   ],
-  [
-    'a card number',
-    /(?<!\d)[2-6](?:[ -]?\d){12,18}(?!\d)/g,
-    (found) => passesLuhn(digits(found)) && !TEST_CARDS.test(digits(found)),
-  ],
+  ['a card number', /(?<!\d)[2-6](?:[ -]?\d){12,18}(?!\d)/g, holdsCard],
   [
     'a social security number',
     /(?<![\d-])\d{3}-\d{2}-\d{4}(?![\d-])/g,
@@ -35,6 +31,15 @@ const PERSONAL: [kind: string, pattern: RegExp, isReal: (found: string) => boole
       !/^(0|10|127|255|169\.254|192\.168|172\.(1[6-9]|2\d|3[01])|192\.0\.2|198\.51\.100|203\.0\.113)\./.test(found),
   ],
 ];
+
+/** Its expiry may follow it, so it can end with any group. */
+function holdsCard(found: string): boolean {
+  const groups = found.split(/[ -]/);
+  const card = groups
+    .map((_, last) => groups.slice(0, last + 1).join(''))
+    .find((number) => number.length >= 13 && passesLuhn(number));
+  return card !== undefined && !TEST_CARDS.test(card);
+}
 
 function passesLuhn(number: string): boolean {
   const weighed = [...number].reverse().map((digit, index) => Number(digit) * (index % 2 ? 2 : 1));

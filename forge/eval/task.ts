@@ -71,7 +71,7 @@ function isFolder(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 }
 
-export function readTask(dir: string): EvalTask {
+function readTask(dir: string): EvalTask {
   const id = basename(dir);
   if (!/^\w[\w.-]{0,79}$/.test(id))
     throw new ForgeError(`${dir} cannot name a task.`, 'Use at most 80 letters, digits, dots, dashes and underscores.');

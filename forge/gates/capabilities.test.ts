@@ -41,6 +41,7 @@ test('check proves the capabilities that a change touches, and refuses one that 
 test('a quarantine cannot be deleted or dismissed unseen, and binds a branch that began before it', async () => {
   const dir = repositoryWith(BUGGY_PROJECT);
   const library = libraryIn(dir);
+  git(dir, 'switch', '--quiet', 'main');
   await addVersion(library, NAIVE);
   git(dir, 'branch', 'earlier', commit(dir, {}));
   await report(library, NAME, DOUBLE_SPACE, AUTHOR);

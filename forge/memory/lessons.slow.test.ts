@@ -54,7 +54,7 @@ beforeAll(async () => {
     { task: TASK },
   );
   await reviseRun(decision(dir, 'Refuse strings instead of converting them.'));
-  const { result } = await continueScript(
+  const result = await continueScript(
     dir,
     scriptWith(
       session('spec', [write(`${FOLDER}/spec.md`, `${SPEC}- AC-2: WHEN given a string THE SYSTEM SHALL throw.\n`)]),
@@ -80,6 +80,7 @@ beforeAll(async () => {
   );
   expect([result.outcome, result.reason]).toEqual(['ready', expect.any(String)]);
   unmerged = copyOf(dir);
+  git(dir, 'switch', '--quiet', 'main');
   git(dir, 'merge', '--quiet', '--squash', BRANCH);
   commit(dir, {});
   await memory(dir, 'learn');
@@ -131,9 +132,7 @@ test('a lesson expires with its test, stays forgotten, and counts only if its ru
   expect((await memory(dir, 'learn')).lessons).toEqual([]);
   commit(dir, { '.github/forge.yml': '' });
   expect((await memory(dir, 'query', 'strings')).lessons).toEqual([]);
-  expect((await memory(dir, 'learn')).skipped).toEqual([
-    `The run ${RUN} is signed by a key that the policy does not list.`,
-  ]);
+  expect((await memory(dir, 'learn')).skipped).toEqual([expect.stringContaining(`The run ${RUN} does not verify.`)]);
 });
 
 test("a later run's roles are given the lessons, and can call the base's capabilities", async () => {

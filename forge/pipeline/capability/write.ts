@@ -88,13 +88,13 @@ export async function writeCapability(
             parent,
             challenger: review?.by,
           };
-          last = await admit(
+          const version = await admit(
             library,
             { ...candidate, definition: withCases(definition, cases), problems: misfit ? [misfit] : undefined },
             { by, secrets },
           );
-          if (last.problems === undefined) return last;
-          parent = last.id;
+          if (version.problems === undefined) return version;
+          [last, parent] = [version, version.id];
           binding.push(...cases);
         }
         const reason = ((definition && last?.problems) || problems).join('\n');
