@@ -9,7 +9,7 @@ const DECISIONS = {
   approve: ['[version]', 'let a version that is in review answer'],
   reject: ['[version]', 'turn a version down, or take the trusted one out of use'],
   rollback: ['[version]', 'go back to a version that was trusted before'],
-  dismiss: ['[quarantine]', 'withdraw a quarantine whose case was wrong'],
+  dismiss: ['[id]', 'withdraw a quarantine whose case was wrong, or a rejection'],
 } as const;
 
 function sub(parent: Command, usage: string, description: string): Command {

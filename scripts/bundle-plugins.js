@@ -10,12 +10,19 @@ import { root } from './standalone.js';
 
 const { values, positionals } = parseArgs({ options: { check: { type: 'boolean' } }, allowPositionals: true });
 const marketplace = resolve(positionals[0] ?? root);
-const SKILLS = { 'done-gate': ['done-gate'], forgegate: readdirSync(join(marketplace, 'skills')) };
+/** It is a package of its own, which builds its own runtime. */
+const SEPARATE = 'launch-check';
+const SKILLS = {
+  'done-gate': ['done-gate'],
+  forgegate: readdirSync(join(marketplace, 'skills')).filter((skill) => skill !== SEPARATE),
+  [SEPARATE]: [SEPARATE],
+};
 const RELEASES = join(marketplace, 'plugins/releases.json');
 
 function digestOf(folder) {
   const hash = createHash('sha256');
   for (const name of existsSync(folder) ? readdirSync(folder, { recursive: true }).sort() : []) {
+    if (name.startsWith('node_modules')) continue;
     const stats = statSync(join(folder, name));
     if (stats.isFile())
       hash.update(`${name}\0${stats.mode & 0o100}\0${stats.size}\0`).update(readFileSync(join(folder, name)));
@@ -35,7 +42,7 @@ for (const [name, skills] of Object.entries(SKILLS)) {
   rmSync(join(scratch, 'skills'), { recursive: true, force: true });
   for (const skill of skills)
     cpSync(join(marketplace, 'skills', skill), join(scratch, 'skills', skill), { recursive: true });
-  for (const part of readdirSync(scratch)) {
+  for (const part of name === SEPARATE ? ['skills'] : readdirSync(scratch)) {
     if (digestOf(join(scratch, part)) === digestOf(join(plugin, part))) continue;
     complaints.push(`plugins/${name}/${part} is stale.`);
     if (values.check) continue;

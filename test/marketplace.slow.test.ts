@@ -8,6 +8,7 @@ import { BARE_ENV, BUGGY_PROJECT, FIXED_SOURCE, forgegate, git, repositoryWith, 
 import { tempDir, writeFiles } from './support/temp.js';
 
 const SKILLS = readdirSync(packageFile('skills'));
+const CORE_SKILLS = SKILLS.filter((skill) => skill !== 'launch-check');
 const DONE = { say: 'Done. All tests pass.' };
 const bundle = (...args: string[]) =>
   run(process.execPath, [packageFile('scripts/bundle-plugins.js'), ...args], { cwd: tempDir(), env: BARE_ENV });
@@ -16,7 +17,7 @@ const bundle = (...args: string[]) =>
 const marketplace = join(tempDir(), 'the marketplace');
 function copy(from = marketplace, to = tempDir()): string {
   for (const part of ['.claude-plugin', 'plugins', 'skills'])
-    cpSync(join(from, part), join(to, part), { recursive: true });
+    cpSync(join(from, part), join(to, part), { recursive: true, filter: (path) => !path.endsWith('node_modules') });
   return to;
 }
 beforeAll(async () => expect(await bundle(copy(packageFile('.'), marketplace))).toMatchObject({ code: 0 }));
@@ -47,15 +48,18 @@ describeWith(['claude', 'bwrap', 'socat'], 'the real Claude Code', () => {
   beforeAll(async () => {
     const source = copy();
     expect(await user.run(user.HOME, 'claude', 'plugin', 'marketplace', 'add', source)).toMatchObject({ code: 0 });
-    for (const plugin of ['done-gate', 'forgegate'])
+    for (const plugin of ['done-gate', 'forgegate', 'launch-check'])
       expect(await user.run(user.HOME, 'claude', 'plugin', 'install', `${plugin}@forgegate`)).toMatchObject({
         code: 0,
       });
   });
 
-  test.each(['.', 'plugins/done-gate', 'plugins/forgegate'])('validates %s strictly', async (path) => {
-    expect(await user.run(marketplace, 'claude', 'plugin', 'validate', '--strict', path)).toMatchObject({ code: 0 });
-  });
+  test.each(['.', 'plugins/done-gate', 'plugins/forgegate', 'plugins/launch-check'])(
+    'validates %s strictly',
+    async (path) => {
+      expect(await user.run(marketplace, 'claude', 'plugin', 'validate', '--strict', path)).toMatchObject({ code: 0 });
+    },
+  );
 
   test('is stopped after a breaking edit and after a skip, and is released by the real fix', () =>
     isHeldUntilTheRealFix(user, 'claude', repositoryWith(GREEN_PROJECT)));
@@ -65,10 +69,11 @@ describeWith(['claude', 'bwrap', 'socat'], 'the real Claude Code', () => {
 
   test("offers every skill, and has the plugin's forgegate on PATH", async () => {
     const { shown, requests } = await user.turn('claude', repositoryWith(GREEN_PROJECT), [
-      { shell: 'forgegate check --gate done' },
+      { shell: 'forgegate check --gate done; launch-check --help' },
     ]);
-    for (const skill of SKILLS) expect(requests.at(-1)?.text).toContain(`forgegate:${skill}`);
-    expect(shown[1]).toContain('2 passed');
+    for (const skill of CORE_SKILLS) expect(requests.at(-1)?.text).toContain(`forgegate:${skill}`);
+    expect(requests.at(-1)?.text).toContain('launch-check:launch-check');
+    expect(shown[1]).toMatch(/2 passed.*--probe-database/s);
   });
 });
 
@@ -76,7 +81,7 @@ describeWith(['codex', 'bwrap', 'socat'], 'the real Codex', () => {
   test('installs the plugins, offers every skill, and is held by the hook', async () => {
     const [user, dir] = [newUser(), repositoryWith(GREEN_PROJECT)];
     expect(await user.run(dir, 'codex', 'plugin', 'marketplace', 'add', marketplace)).toMatchObject({ code: 0 });
-    for (const plugin of ['done-gate', 'forgegate'])
+    for (const plugin of ['done-gate', 'forgegate', 'launch-check'])
       expect(await user.run(dir, 'codex', 'plugin', 'add', `${plugin}@forgegate`)).toMatchObject({ code: 0 });
     const { requests } = await user.turn('codex', dir, [DONE]);
     for (const skill of SKILLS) expect(requests.at(-1)?.text).toContain(`${skill}/SKILL.md`);
@@ -120,7 +125,7 @@ describeWith(['skills', 'skills-ref', 'bwrap'], 'the tools for skills', () => {
 test('our own check passes the marketplace strictly', async () => {
   expect(await forgegate(marketplace, ['skills', 'check', '--strict'])).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining('2 plugins'),
+    stdout: expect.stringContaining('3 plugins'),
   });
 });
 

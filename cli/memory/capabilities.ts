@@ -5,7 +5,7 @@ import { type Author, challenge } from '../../forge/capabilities/admit.js';
 import { type Decision, decide } from '../../forge/capabilities/decide.js';
 import { exampleSchema, nameSchema } from '../../forge/capabilities/definition.js';
 import { readChallenge, readDraft } from '../../forge/capabilities/drafts.js';
-import { labelOf, leadingVersion } from '../../forge/capabilities/history.js';
+import { leadingVersion } from '../../forge/capabilities/history.js';
 import { jsonValue, parseJsonAs } from '../../forge/capabilities/json.js';
 import { libraryOpener, type Opened } from '../../forge/capabilities/open.js';
 import { exportCapability, importCapability } from '../../forge/capabilities/package.js';
@@ -126,7 +126,7 @@ export class CapabilityCommands {
       { ...this.#author, signer },
     );
     const leading = leadingVersion(capability);
-    this.#print({ version: 1, ...viewOf(capability) }, leading ? `${labelOf(leading)} is ${leading.state}.` : '');
+    this.#print({ version: 1, ...viewOf(capability) }, leading ? standingOf(leading).message : '');
     return 0;
   }
 
@@ -138,7 +138,9 @@ export class CapabilityCommands {
   }
 
   async show(name: string, number: string | undefined): Promise<number> {
-    const view = viewOf(await this.#opened.library.require(name));
+    const { library } = this.#opened;
+    const shipped = shippedSummaries(library).find((each) => each.name === name);
+    const view = shipped ? { ...shipped, versions: [], events: [] } : viewOf(await library.require(name));
     const chosen = view.versions.find((each) => `${each.number}` === number?.replace(/^v/, ''));
     if (number !== undefined && chosen === undefined)
       throw new ForgeError(`${name} has no version ${number}.`, `Give a number from 1 to ${view.versions.length}.`);

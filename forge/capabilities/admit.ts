@@ -1,6 +1,6 @@
 import { ForgeError } from '../model/errors.js';
 import { casesOf, type Definition, type Example, withCases } from './definition.js';
-import { labelOf, leadingVersion, type Version } from './history.js';
+import { type Capability, labelOf, leadingVersion, type Version } from './history.js';
 import type { Library } from './library.js';
 import { challengeProblems, prove } from './prove.js';
 import type { VersionBody } from './records.js';
@@ -25,7 +25,7 @@ export async function admit(library: Library, candidate: Candidate, { by, secret
   await refuseTakenIntents(library, name, definition);
   const before = await library.get(name);
   const proof = await prove(definition, before?.reported ?? [], { awaitsChallenge: challenger === undefined });
-  const problems = [...(candidate.problems ?? []), ...proof.problems];
+  const problems = [...(candidate.problems ?? []), ...proof.problems, ...turnedDown(before, definition)];
   const { entry, capability } = await library.append(name, (placement) => ({
     ...placement,
     kind: 'version',
@@ -37,6 +37,17 @@ export async function admit(library: Library, candidate: Candidate, { by, secret
     definition,
   }));
   return capability.versions.find(({ id }) => id === entry.id) as Version;
+}
+
+function turnedDown(capability: Capability | undefined, { source }: Definition): string[] {
+  const isSame = (id: string): boolean =>
+    capability?.versions
+      .find((version) => version.id === id)
+      ?.definition.source.join('')
+      .replace(/\s/g, '') === source.join('').replace(/\s/g, '');
+  return (capability?.rejections ?? []).flatMap(({ of, by, reason }) =>
+    isSame(of) ? [`${by} has rejected this source: ${reason}`] : [],
+  );
 }
 
 /** With two that answer to it, an intent would run neither. */
@@ -51,7 +62,7 @@ async function refuseTakenIntents(library: Library, name: string, { intents }: D
   }
 }
 
-/** Adds another role's cases to the waiting candidate. One that it fails binds its successors, or a gentler challenger could be sought. */
+/** Adds another role's cases to the waiting candidate. */
 export async function challenge(
   library: Library,
   name: string,
@@ -79,17 +90,27 @@ export async function challenge(
     { name, origin, definition, parent, challenger: by },
     { by: candidate.by, secrets },
   );
-  const failed = version.problems === undefined ? [] : (await prove(definition, [])).failed;
-  for (const each of cases.filter((given) => failed.includes(given))) {
+  await keepFailures(library, version, by, [parent]);
+  return version;
+}
+
+/** The adversarial cases that a rejected version failed bind its successors, or a gentler challenger could be sought. */
+export async function keepFailures(
+  library: Library,
+  version: Version,
+  by: string,
+  also: readonly string[] = [],
+): Promise<void> {
+  const failed = version.problems === undefined ? [] : (await prove(version.definition, [])).failed;
+  for (const each of failed.filter(({ kind }) => kind === 'adversarial')) {
     const reason = each.note ?? 'It failed an adversarial case.';
-    await library.append(name, (placement) => ({
+    await library.append(version.name, (placement) => ({
       ...placement,
       kind: 'quarantine',
       by,
-      of: [parent],
+      of: [...also, version.id],
       reason,
-      case: { ...each, kind: 'reported' },
+      case: each,
     }));
   }
-  return version;
 }

@@ -102,7 +102,7 @@ function decisionProblems(
     }
     // With no approvers named, anyone's key can sign one, and it undoes what a reproduced failure did.
     if (entry.kind !== 'dismiss' || rules.capabilities.approvers.length > 0) return [];
-    const message = `${entry.by} dismisses a quarantine of ${name}: ${entry.reason}`;
+    const message = `${entry.by} dismisses a quarantine or a rejection of ${name}: ${entry.reason}`;
     return [{ rule: 'done/capability-history', message, fix: 'If the report was wrong, waive this finding.', path }];
   });
 }

@@ -11,7 +11,7 @@ import { refuseSensitive, secretsIn } from './sensitive.js';
 export interface Decision {
   kind: DecisionBody['kind'];
   name: string;
-  /** A version's number or id, or for `dismiss` a quarantine's id. Left out where only one can be meant. */
+  /** A version's number or id, or for `dismiss` the id of a quarantine or a rejection. Left out where only one can be meant. */
   target?: string;
   reason: string;
 }
@@ -43,7 +43,7 @@ export async function decide(
       `Ask an approver. Or, on the base branch, list \`{ role: any, name: NAME, key: "${signer.publicKey}" }\` under \`keys\` in ${POLICY_PATH}, and NAME under \`capabilities.approvers\`.`,
     );
 
-  const of = kind === 'dismiss' ? chooseQuarantine(capability, target) : chooseVersion(capability, target, kind).id;
+  const of = kind === 'dismiss' ? chooseDismissed(capability, target) : chooseVersion(capability, target, kind).id;
   const gaining = kind === 'reject' ? undefined : capability.versions.find(({ id }) => id === of);
   const doubts = gaining === undefined ? [] : await library.doubts(capability, gaining);
   if (gaining !== undefined && doubts.length > 0)
@@ -75,12 +75,13 @@ function chooseVersion(capability: Capability, target: string | undefined, kind:
   );
 }
 
-function chooseQuarantine({ name, quarantines }: Capability, target: string | undefined): string {
-  const chosen = quarantines.filter(({ id }) => target === undefined || (target.length >= 6 && id.startsWith(target)));
-  if (chosen.length === 1) return chosen[0]?.id as string;
-  if (quarantines.length === 0) throw new ForgeError(`${name} has no quarantine.`, 'There is nothing to dismiss.');
+function chooseDismissed({ name, quarantines, rejections }: Capability, target: string | undefined): string {
+  const ids = [...quarantines, ...rejections].map(({ id }) => id);
+  const chosen = ids.filter((id) => target === undefined || (target.length >= 6 && id.startsWith(target)));
+  if (chosen.length === 1) return chosen[0] as string;
+  if (ids.length === 0) throw new ForgeError(`${name} has no quarantine or rejection.`, 'There is nothing to dismiss.');
   throw new ForgeError(
-    target === undefined ? `${name} has more than one quarantine.` : `${name} has no quarantine ${target}.`,
-    `Name one of ${listSome(quarantines.map(({ id }) => id.slice(0, 8)))}.`,
+    `${name} has ${target === undefined ? 'more than one quarantine or rejection' : `no quarantine or rejection ${target}`}.`,
+    `Name one of ${listSome(ids.map((id) => id.slice(0, 8)))}.`,
   );
 }

@@ -31,6 +31,8 @@ export interface Capability {
   trusted?: Version;
   /** The quarantines that nobody has dismissed. */
   quarantines: Entry<'quarantine'>[];
+  rejections: Entry<'reject'>[];
+  /** The quarantines' cases, which a new version must pass. */
   reported: Case[];
   /** Decisions that do not count, by id, and why. */
   ignored: ReadonlyMap<string, string>;
@@ -40,7 +42,7 @@ export interface Capability {
 export function foldHistory(name: string, unordered: readonly Entry[], rules: Rules): Capability {
   const entries = unordered.toSorted((a, b) => a.position - b.position || (a.id < b.id ? -1 : 1));
   const ignored = new Map<string, string>();
-  const [once, rejected, dismissed] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const [once, dismissed] = [new Set<string>(), new Set<string>()];
   const fit = new Set<string>();
   let current: string | undefined;
   for (const entry of entries) {
@@ -52,8 +54,7 @@ export function foldHistory(name: string, unordered: readonly Entry[], rules: Ru
       const why = whyIgnored(entry, rules);
       if (why !== undefined) ignored.set(entry.id, why);
       else if (entry.kind === 'dismiss') dismissed.add(entry.of);
-      else if (entry.kind === 'reject') rejected.add(entry.of);
-      else if (fit.has(entry.of)) current = entry.of;
+      else if (entry.kind !== 'reject' && fit.has(entry.of)) current = entry.of;
     }
     if (current !== undefined) once.add(current);
   }
@@ -61,10 +62,13 @@ export function foldHistory(name: string, unordered: readonly Entry[], rules: Ru
   const quarantines = entries.filter(
     (entry): entry is Entry<'quarantine'> => entry.kind === 'quarantine' && !dismissed.has(entry.id),
   );
+  const rejections = entries.filter(
+    (entry): entry is Entry<'reject'> => entry.kind === 'reject' && !dismissed.has(entry.id) && !ignored.has(entry.id),
+  );
   const written = entries.filter((entry): entry is Entry<'version'> => entry.kind === 'version');
   const stateOf = (version: Entry<'version'>): State => {
     const { id, problems, imported } = version;
-    if (problems !== undefined || rejected.has(id)) return 'rejected';
+    if (problems !== undefined || rejections.some(({ of }) => of === id)) return 'rejected';
     if (imported !== undefined && whyRevoked(imported, rules) !== undefined) return 'revoked';
     if (quarantines.some(({ of }) => of.includes(id))) return 'quarantined';
     if (id === current) return 'trusted';
@@ -87,6 +91,7 @@ export function foldHistory(name: string, unordered: readonly Entry[], rules: Ru
     versions,
     trusted,
     quarantines,
+    rejections,
     reported: quarantines.flatMap((each) => each.case ?? []),
     ignored,
   };
@@ -98,9 +103,17 @@ export function leadingVersion({ trusted, versions }: Capability): Version | und
   return trusted ?? latest('in-review', 'candidate', 'quarantined', 'revoked') ?? versions.at(-1);
 }
 
+/** A report binds every version. A failed challenge says nothing of earlier ones, which may have promised less. */
+export function casesBinding({ quarantines }: Capability, { position }: Version): Case[] {
+  return quarantines.flatMap((each) =>
+    each.case && (each.case.kind === 'reported' || each.position < position) ? [each.case] : [],
+  );
+}
+
 function whyIgnored(decision: Entry<DecisionBody['kind']>, rules: Rules): string | undefined {
   if (!isSignedDecision(decision)) return 'its signature does not hold';
-  return whyNoApprover(decision.signature.key, rules, { isNew: false });
+  // It only takes trust away, so it outlasts its signer's standing.
+  return decision.kind === 'reject' ? undefined : whyNoApprover(decision.signature.key, rules, { isNew: false });
 }
 
 /** As with a ledger, what a retired key has decided stands, and it decides nothing new. */

@@ -4,14 +4,15 @@ const LEAST_LIKENESS = 0.5;
 const MOST_OFFERS = 5;
 
 /**
- * Two intents are the same only if they differ in nothing but case, spacing and articles. Order and small words count:
- * "Celsius to Fahrenheit" is not its reverse, and "with" is not "without".
+ * Two intents are the same only if they differ in nothing but spacing, hyphens, articles, a full stop and the capital
+ * that begins a sentence or a long word. "Celsius to Fahrenheit" is not its reverse, and "Mb" is not "MB".
  */
 export function intentKey(intent: string): string {
   return intent
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/(?<=[\p{L}\d])[-_](?=[\p{L}\d])|[.!?]+\s*$/gu, ' ')
+    .normalize('NFC')
+    .trim()
+    .replace(/^\p{Lu}(?=\p{Ll}{2}| )|(?<=\s)\p{Lu}(?=\p{Ll}{3})/gu, (capital) => capital.toLowerCase())
+    .replace(/(?<=[\p{L}\d])(-(?=[\p{L}\d])|\.$)/gu, ' ')
     .split(/\s+/)
     .filter((word, index, all) => word !== '' && !(/^(an?|the)$/.test(word) && isBeforeNoun(all[index + 1])))
     .join(' ');

@@ -104,6 +104,8 @@ test.each([
   ['split with quotes', 'split without quotes'],
   ['replace a with b', 'replace with b'],
   ['add 5', 'add -5'],
+  ['remove a trailing .', 'remove a trailing ?'],
+  ['convert Mb to MB', 'convert MB to Mb'],
 ])('"%s" is not "%s"', (one, other) => expect(intentKey(one)).not.toBe(intentKey(other)));
 
 test('a reproduced report quarantines at once, in every process, and binds every successor', async () => {
@@ -239,6 +241,45 @@ test('a shipped capability is taken in by its intent, with no engine', async () 
     offers: [{ state: 'shipped' }],
   });
   expect(library.names()).toEqual(['normalise-dates']);
+});
+
+test('a rejection outlasts its signer, is not built over, and can be withdrawn', async () => {
+  const [dir, ada, bob] = [tempDir(), newSigner(), newSigner()];
+  const policy = (approvers: string) =>
+    `keys: [${keyEntry('ada', ada)}, ${keyEntry('bob', bob)}]\ncapabilities: { approvers: [${approvers}] }`;
+  const library = libraryIn(dir, policy('ada, bob'));
+  await addVersion(library, RIGHT);
+  await decide(library, { kind: 'approve', name: NAME, reason: 'Read it' }, by(ada));
+  await decide(library, { kind: 'reject', name: NAME, reason: 'Too slow' }, by(bob));
+  const later = libraryIn(dir, policy('ada'));
+  const builder = () => Promise.reject(new Error('No model may be asked'));
+  expect(await request(later, { intent: INTENT, payload: 'a' }, { ...AUTHOR, builder })).toMatchObject({
+    outcome: 'rejected',
+  });
+  expect((await submitOwn(later, NAME, definitionOf(` ${RIGHT}`), AUTHOR)).message).toContain(
+    'bob has rejected this source: Too slow',
+  );
+  await decide(later, { kind: 'dismiss', name: NAME, reason: 'It is fast' }, by(ada));
+  expect(await ask(later)).toMatchObject({ result: 3 });
+});
+
+test("an earlier version's intent finds nothing, and a function that fails the caller's example is not run", async () => {
+  const library = libraryIn();
+  await submitOwn(library, NAME, definitionOf('function run() { return 1; }', { intents: ['sum numbers'] }), AUTHOR);
+  await submitOwn(library, NAME, definitionOf(NAIVE), AUTHOR);
+  expect(await ask(library, 'a', 'sum numbers')).toMatchObject({ outcome: 'missing' });
+  await challenge(library, NAME, MILD, CHALLENGER);
+  expect(await request(library, { intent: INTENT, payload: 'a', examples: [DOUBLE_SPACE] }, AUTHOR)).toMatchObject({
+    outcome: 'offered',
+  });
+});
+
+test("a new candidate's failed challenge leaves the trusted version answering", async () => {
+  const library = libraryIn();
+  await addVersion(library, RIGHT);
+  await submitOwn(library, NAME, definitionOf(RIGHT, { input: { type: ['string', 'boolean'] } }), AUTHOR);
+  await challenge(library, NAME, [...MILD, { payload: true, expect: 1 }], CHALLENGER);
+  expect([await ask(library), await drift(library, 'a')]).toMatchObject([{ result: 3 }, { verdict: 'pass' }]);
 });
 
 describe('a package', () => {

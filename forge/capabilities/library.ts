@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { ForgeError } from '../model/errors.js';
 import { listSome } from '../model/words.js';
-import { type Capability, foldHistory, type Rules, type Version } from './history.js';
+import { type Capability, casesBinding, foldHistory, leadingVersion, type Rules, type Version } from './history.js';
 import { IntentIndex, intentKey } from './intents.js';
 import { prove } from './prove.js';
 import { type Body, type Entry, parseFileName, readEntry, writeEntry } from './records.js';
@@ -58,7 +58,7 @@ export class Library {
     throw new ForgeError(`There is no capability called "${name}".`, hint);
   }
 
-  /** Those with this name, or else those whose answering version has this intent. One that has none keeps them all. */
+  /** Those with this name, or else those whose leading version has this intent. An earlier one's may be for something else. */
   async matching(intent: string): Promise<Capability[]> {
     const named = await this.get(intent);
     if (named !== undefined) return [named];
@@ -66,10 +66,8 @@ export class Library {
     const found: Capability[] = [];
     for (const name of (await this.#indexed()).exact(intent)) {
       const capability = await this.get(name);
-      if (capability === undefined) continue;
-      const versions = capability.trusted === undefined ? capability.versions : [capability.trusted];
-      if (versions.some(({ definition }) => definition.intents.some((each) => intentKey(each) === key)))
-        found.push(capability);
+      const intents = (capability && leadingVersion(capability)?.definition.intents) ?? [];
+      if (capability !== undefined && intents.some((each) => intentKey(each) === key)) found.push(capability);
     }
     return found;
   }
@@ -79,10 +77,10 @@ export class Library {
   }
 
   /** Why a version's proofs do not hold. No record is taken on its word: each process runs them once for itself. */
-  async doubts({ reported, quarantines }: Capability, { id, definition }: Version): Promise<string[]> {
-    const key = [id, ...quarantines.map((each) => each.id)].join();
+  async doubts(capability: Capability, version: Version): Promise<string[]> {
+    const key = [version.id, ...capability.quarantines.map((each) => each.id)].join();
     if (this.#proven.has(key)) return [];
-    const { problems } = await prove(definition, reported);
+    const { problems } = await prove(version.definition, casesBinding(capability, version));
     if (problems.length === 0) this.#proven.add(key);
     return problems;
   }

@@ -43,7 +43,10 @@ async function readCheckout(cwd: string): Promise<Omit<Opened, 'library'>> {
   try {
     const dir = repo.workTree as string;
     const user = (await readSetting(repo, 'user.name')) || 'a local user';
-    const base = await findBase(repo, undefined).catch(() => undefined);
+    // With a default branch of another name, the last commit is the nearest thing to it.
+    const base = await findBase(repo, undefined)
+      .catch(() => findBase(repo, 'HEAD'))
+      .catch(() => undefined);
     if (base === undefined) return { dir, user, policy: parsePolicy(readPlainFile(join(dir, POLICY_PATH), 1_000_000)) };
     return {
       dir,

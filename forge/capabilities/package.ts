@@ -9,7 +9,7 @@ import { oneLine } from '../model/words.js';
 import { POLICY_PATH } from '../policy/schema.js';
 import { type Author, admit } from './admit.js';
 import { type Definition, definitionSchema, nameSchema, withCases } from './definition.js';
-import { labelOf, type Rules, type Version, whyRevoked } from './history.js';
+import { casesBinding, labelOf, type Rules, type Version, whyRevoked } from './history.js';
 import { canonical, parseJsonAs } from './json.js';
 import type { Library } from './library.js';
 import { digestSchema, isSigned, signatureSchema, signJson } from './records.js';
@@ -43,7 +43,7 @@ export async function exportCapability(
   signer: Signer,
 ): Promise<{ folder: string; id: string; signer: string }> {
   const capability = await library.require(name);
-  const { trusted, reported } = capability;
+  const { trusted } = capability;
   if (trusted === undefined || (await library.doubts(capability, trusted)).length > 0)
     throw new ForgeError(
       `${name} has no trusted version whose proofs hold.`,
@@ -52,7 +52,7 @@ export async function exportCapability(
   const own = new Set(trusted.definition.cases.map(({ payload }) => canonical(payload)));
   const definition = withCases(
     trusted.definition,
-    reported.filter(({ payload }) => !own.has(canonical(payload))),
+    casesBinding(capability, trusted).filter(({ payload }) => !own.has(canonical(payload))),
   );
   const skill = skillText(name, definition);
   const body = {

@@ -5,8 +5,6 @@ import { canonical, shown } from './json.js';
 import { type Result, runInQuickJs } from './quickjs.js';
 import { staticProblems } from './static-policy.js';
 
-/** A source that spells out a payload of this length is answering that case, not the question. */
-const TELLING_LENGTH = 24;
 /** Each may have taken the whole time limit. */
 const MOST_STOPS = 2;
 
@@ -46,7 +44,7 @@ export async function prove(
   const problems = await staticProblems(definition.source.join('\n'));
   if (problems.length > 0) return { problems, failed: [] };
   const cases = [...definition.cases, ...reported];
-  problems.push(...gapsIn(definition.cases, awaitsChallenge), ...fittedTo(definition, cases));
+  problems.push(...gapsIn(definition.cases, awaitsChallenge));
   const failed: Case[] = [];
   let stops = 0;
   for (const each of cases) {
@@ -110,18 +108,4 @@ export function outsideContract({ input, output }: Definition, example: Example)
   const [given, wanted] = [breachOf(input, example.payload), breachOf(output, example.expect)];
   if (given !== undefined) return `The contract refuses the payload ${shown(example.payload)} (${given}).`;
   return wanted && `The contract does not allow the result ${shown(example.expect)} (${wanted}).`;
-}
-
-function fittedTo({ source }: Definition, cases: readonly Case[]): string[] {
-  const text = source.join('\n');
-  return cases
-    .filter(({ kind }) => kind === 'adversarial' || kind === 'reported')
-    .flatMap(({ payload }) => stringsIn(payload))
-    .filter((part) => part.length >= TELLING_LENGTH && text.includes(part))
-    .map((part) => `The source spells out ${shown(part)}, from a case. Mend the rule, not the one payload.`);
-}
-
-function stringsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }

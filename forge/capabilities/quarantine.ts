@@ -1,7 +1,7 @@
 import { ForgeError } from '../model/errors.js';
 import type { Author } from './admit.js';
 import type { Example } from './definition.js';
-import { type Capability, labelOf, leadingVersion, type State, type Version } from './history.js';
+import { type Capability, casesBinding, labelOf, leadingVersion, type State, type Version } from './history.js';
 import { canonical } from './json.js';
 import type { Library } from './library.js';
 import { callCapability, describeResult, meets, outsideContract, prove } from './prove.js';
@@ -29,12 +29,14 @@ export async function report(library: Library, name: string, example: Example, a
     (each) => each.case && canonical(each.case.payload) === canonical(example.payload),
   );
   if (known?.case !== undefined) {
-    if (canonical(known.case.expect) === canonical(example.expect))
+    const isSame = canonical(known.case.expect) === canonical(example.expect);
+    if (isSame && known.case.kind === 'reported')
       return { version: 1, outcome: 'known', message: 'This case has been reported already.', report: known.id };
-    throw new ForgeError(
-      'An earlier report expects another result for this payload, and no version could meet both.',
-      `If that one is wrong, a person runs \`forgegate capabilities dismiss ${name} ${known.id.slice(0, 8)} --reason TEXT\`.`,
-    );
+    if (!isSame)
+      throw new ForgeError(
+        'An earlier report expects another result for this payload, and no version could meet both.',
+        `If that one is wrong, a person runs \`forgegate capabilities dismiss ${name} ${known.id.slice(0, 8)} --reason TEXT\`.`,
+      );
   }
   const impossible = outsideContract(leading.definition, example);
   if (impossible !== undefined) throw new ForgeError(impossible, 'To change the contract, submit a new version.');
@@ -95,7 +97,12 @@ export async function drift(library: Library, by: string): Promise<Drift> {
 }
 
 /** A version that is out of use is held to its own cases only: the reported ones may be why it is. */
-export async function replay({ reported }: Capability, { state, definition, challenger }: Version): Promise<string[]> {
+export async function replay(capability: Capability, version: Version): Promise<string[]> {
+  const { state, definition, challenger } = version;
   const isInUse = state === 'trusted' || state === 'in-review';
-  return (await prove(definition, isInUse ? reported : [], { awaitsChallenge: challenger === undefined })).problems;
+  return (
+    await prove(definition, isInUse ? casesBinding(capability, version) : [], {
+      awaitsChallenge: challenger === undefined,
+    })
+  ).problems;
 }

@@ -5,9 +5,9 @@ import { type Example, intentSchema } from './definition.js';
 import { shippedCapabilities } from './drafts.js';
 import { type Capability, labelOf, leadingVersion, type Version } from './history.js';
 import { IntentIndex, intentKey } from './intents.js';
-import { describeIssues } from './json.js';
+import { canonical, describeIssues, shown } from './json.js';
 import type { Library } from './library.js';
-import { callCapability } from './prove.js';
+import { callCapability, meets } from './prove.js';
 import { personalDataIn, refuseSensitive, secretsIn } from './sensitive.js';
 import { type CapabilitySummary, summaryOf, viewAll } from './view.js';
 
@@ -75,10 +75,16 @@ export async function request(library: Library, asked: Request, requester: Reque
       ),
     );
   const match = trusted[0] ?? matches[0];
-  const known = match && (await answerFrom(library, match, payload));
-  if (known !== undefined && !needsWork(known, requester)) return known;
+  const examples = asked.examples ?? [];
+  const known = match && (await answerFrom(library, match, payload, examples));
+  const shipped = requester.isReadOnly
+    ? undefined
+    : match === undefined
+      ? shippedIndex(library).exact(intent)[0]
+      : correctedShipped(match);
+  if (match && known && shipped === undefined && (requester.builder === undefined || !needsWork(known, match, asked)))
+    return known;
 
-  const shipped = match === undefined && !requester.isReadOnly ? shippedIndex(library).exact(intent)[0] : undefined;
   if (match === undefined && shipped === undefined) {
     const offers = asked.isNew ? [] : await nearMisses(library, intent, requester);
     if (offers.length > 0) return offer(`Nothing answers to exactly "${intent}".`, offers);
@@ -89,7 +95,6 @@ export async function request(library: Library, asked: Request, requester: Reque
     shipped === undefined
       ? await requester.builder?.().catch((error: unknown) => noEngine(error, intent, known))
       : undefined;
-  const examples = asked.examples ?? [];
   refuseSensitive('The request', [
     ...(await secretsIn([intent, examples], requester.secrets)),
     ...personalDataIn([intent, examples]),
@@ -115,8 +120,24 @@ export async function request(library: Library, asked: Request, requester: Reque
   );
 }
 
-function needsWork({ outcome }: Answer, { builder }: Requester): boolean {
-  return builder !== undefined && ['candidate', 'quarantined', 'rejected', 'revoked', 'superseded'].includes(outcome);
+/** What a person has turned down is not built again behind their back. */
+function needsWork({ outcome }: Answer, { versions, rejections }: Capability, { isNew }: Request): boolean {
+  const latest = versions.findLast(({ problems }) => problems === undefined);
+  if (!isNew && rejections.some(({ of }) => of === latest?.id)) return false;
+  return ['candidate', 'quarantined', 'rejected', 'revoked', 'superseded'].includes(outcome);
+}
+
+/** A later release may bring a mended copy of one that is quarantined here. It is tried once. */
+function correctedShipped(capability: Capability): string | undefined {
+  const leading = leadingVersion(capability);
+  const shipped =
+    leading?.origin === 'shipped' && leading.state === 'quarantined'
+      ? shippedCapabilities().get(capability.name)
+      : undefined;
+  const isNew =
+    shipped &&
+    capability.versions.every(({ definition }) => canonical(definition.source) !== canonical(shipped.source));
+  return isNew ? capability.name : undefined;
 }
 
 function noEngine(error: unknown, intent: string, known: Answer | undefined): never {
@@ -127,10 +148,20 @@ function noEngine(error: unknown, intent: string, known: Answer | undefined): ne
   );
 }
 
-async function answerFrom(library: Library, capability: Capability, payload: unknown): Promise<Answer | undefined> {
+async function answerFrom(
+  library: Library,
+  capability: Capability,
+  payload: unknown,
+  examples: readonly Example[],
+): Promise<Answer | undefined> {
   const version = leadingVersion(capability);
   if (version === undefined) return undefined;
   const [doubt] = version.state === 'trusted' ? await library.doubts(capability, version) : [];
+  for (const example of doubt === undefined && version.state === 'trusted' ? examples : []) {
+    if (meets(await callCapability(version.definition, example.payload), example)) continue;
+    const message = `${labelOf(version)} has this intent, and fails your example ${shown(example.payload)}. Report that case, or ask in other words.`;
+    return { version: 1, outcome: 'offered', message, offers: await summaries(library, [version.name]) };
+  }
   if (doubt === undefined) return answerWith(version, payload, 'reused');
   const answer = standingOf({ ...version, state: 'quarantined' });
   return { ...answer, message: `The proofs of ${labelOf(version)} do not hold here, so it was not run. ${doubt}` };
@@ -150,13 +181,20 @@ async function answerWith(version: Version, payload: unknown, how: 'reused' | 'b
 
 /** Where a version stands, and what comes next. */
 export function standingOf(version: Version): Answer {
-  const { name, number, id, state, problems = ['A person turned it down.'], definition } = version;
+  const {
+    name,
+    number,
+    id,
+    state,
+    problems = ['A person turned it down, so another is built only when a new one is asked for.'],
+    definition,
+  } = version;
   const next: Record<Version['state'], string> = {
     trusted: 'is trusted.',
     'in-review': `passed its proofs, and waits for a person: \`forgegate capabilities approve ${name} --reason TEXT\`.`,
     candidate: "passed its author's cases, and waits for adversarial ones from another role.",
     superseded: 'is out of use.',
-    quarantined: 'is quarantined, and needs a repair or a rollback.',
+    quarantined: 'is quarantined, and needs a repair, or a rollback if an earlier version holds.',
     rejected: `was rejected, and is kept as evidence. ${problems.slice(0, 5).join(' ')}`,
     revoked: 'came from a package that the policy revokes.',
   };
@@ -215,7 +253,7 @@ function shippedIndex(library: Library): IntentIndex {
 /** The intent's own words where they say it all, so that two processes that build the same thing agree on its name. */
 async function nameFor(library: Library, intent: string): Promise<string> {
   const key = intentKey(intent);
-  const words = key.replace(/[^a-z0-9]+/g, '-');
+  const words = key.toLowerCase().replace(/[^a-z0-9]+/g, '-');
   const isFree = !library.has(words) || (await library.matching(intent)).some(({ name }) => name === words);
   if (/^[a-z0-9 ]{1,56}$/.test(key) && isFree) return words;
   return `${words.slice(0, 48).replace(/^-|-$/g, '') || 'capability'}-${sha256Hex(key).slice(0, 6)}`;

@@ -80,7 +80,17 @@ export function viewOf(capability: Capability): CapabilityView {
     if (entry.kind === 'version') return [];
     const { id, kind, by, time, reason } = entry;
     const event = { id, kind, by, time, reason, versions: numbers([entry.of].flat()) };
-    if (entry.kind !== 'quarantine') return [{ ...event, ignored: ignored.get(id) }];
+    if (entry.kind !== 'quarantine')
+      return [
+        {
+          ...event,
+          ignored:
+            ignored.get(id) ??
+            (kind === 'reject' && !capability.rejections.some((each) => each.id === id)
+              ? 'it was dismissed'
+              : undefined),
+        },
+      ];
     const isDismissed = !capability.quarantines.includes(entry);
     return [{ ...event, case: entry.case, ignored: isDismissed ? 'it was dismissed' : undefined }];
   });

@@ -57,6 +57,14 @@ test('a quarantine cannot be deleted or dismissed unseen, and binds a branch tha
   expect(await judged(dir, '--gate', 'done')).toMatchObject({ verdict: 'fail', rules: ['done/capability-unproven'] });
 });
 
+test('with no usual base, an uncommitted edit of the policy still approves nothing', async () => {
+  const dir = repositoryWith({ '.github/forge.yml': 'capabilities: { approvers: [ada] }' });
+  git(dir, 'branch', '--move', 'main', 'trunk');
+  rmSync(join(dir, '.github/forge.yml'));
+  await addVersion(libraryIn(dir), RIGHT);
+  expect((await forgegate(dir, ['capabilities', 'run', NAME])).stderr).toContain('waits for a person');
+});
+
 test('a change cannot name its own approver', async () => {
   const signer = newSigner();
   const dir = repositoryWith({ ...BUGGY_PROJECT, '.github/forge.yml': 'capabilities: { approvers: [ada] }' });

@@ -46,7 +46,7 @@ export function readLesson(id: string, file: string | undefined): Lesson | strin
 
 const letters = (text: string): string => text.replace(/[^\p{L}\d]+/gu, '');
 
-/** Punctuation is left out on both sides, since a title's quotes are escaped in its source. */
+/** Lines of comment do not count. Punctuation is left out, since a title's quotes are escaped in its source. */
 export function holdsMark(source: string | undefined, mark: string): boolean {
-  return source !== undefined && letters(source).includes(letters(mark));
+  return source !== undefined && letters(source.replace(/^[ \t]*(\/\/|# ).*/gm, '')).includes(letters(mark));
 }

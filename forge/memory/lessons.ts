@@ -121,7 +121,9 @@ function rank(lessons: readonly Lesson[], { text, paths }: Subject): Lesson[] {
       own.some((each) => each === path || each.startsWith(`${path.replace(/\/$/, '')}/`)),
     );
     const isNear = paths.some((path) => folderOf(path) !== '' && own.some((each) => folderOf(each) === folderOf(path)));
-    const words = asked.reduce((sum, term, at) => sum + (terms[index]?.has(term) ? (weights[at] as number) : 0), 0);
+    const shared = weights.filter((_, at) => terms[index]?.has(asked[at] as string));
+    // One word of many is chance.
+    const words = shared.length < Math.min(2, asked.length - 1) ? 0 : shared.reduce((sum, weight) => sum + weight, 0);
     return { lesson, score: (place < 0 ? 0 : 4 + 4 / (1 + place)) + Math.min(words, 6) + (isNear ? 0.5 : 0) };
   });
   return scored

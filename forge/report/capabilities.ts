@@ -23,7 +23,10 @@ export function answerText({ message, offers = [], outcome, capability, result }
 }
 
 /** Its versions and what happened to them, in order, then the source of one. */
-export function lineageText(view: CapabilityView, shown: number | undefined = view.number): string {
+export function lineageText(
+  view: CapabilitySummary & Pick<CapabilityView, 'versions' | 'events'>,
+  shown: number | undefined = view.number,
+): string {
   const versions = view.versions.map(
     ({ number, id, state, parent, origin, by, challenger, cases, problems, time }) => ({
       time,
@@ -51,5 +54,7 @@ export function lineageText(view: CapabilityView, shown: number | undefined = vi
     `Answers to: ${view.intents.join('; ')}\nTakes: ${JSON.stringify(view.input)}\nGives: ${JSON.stringify(view.output)}`,
     history.join('\n'),
     ...(source === undefined ? [] : [`The source of v${shown}:\n${source}`]),
-  ].join('\n\n');
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }

@@ -73,9 +73,11 @@ test('the repairs are bounded, a stop is passed on, and the budgets hold', async
   });
   expect(await request(library, { intent: INTENT, payload: 'a' }, roles)).toMatchObject({ outcome: 'rejected' });
   expect(await versionsOf(library)).toHaveLength(2);
+  const gentle = withRoles([writes(NAIVE), reviews(OTHER_MILD)], { policy: 'pipeline: { repairs: 0 }' });
+  expect(await request(library, { intent: INTENT }, gentle)).toMatchObject({ outcome: 'rejected' });
   const stops = withRoles([{ role: 'implementer', replies: [{ calls: [submit('needs-input', 'Which words?')] }] }]);
   await expect(request(library, { intent: INTENT }, stops)).rejects.toThrow('stopped as needs-input: Which words?');
-  const capped = withRoles([writes(RIGHT), reviews(MILD)], { budgets: { run: { steps: 1 } } });
+  const capped = withRoles([writes(RIGHT), reviews(OTHER_MILD)], { budgets: { run: { steps: 1 } } });
   await expect(request(library, { intent: INTENT }, capped)).rejects.toThrow('reviewer stopped as over-budget');
 });
 

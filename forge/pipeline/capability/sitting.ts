@@ -54,7 +54,9 @@ export class RoleStopped extends ForgeError {
   constructor(role: string, { status, summary }: Submission) {
     super(
       `The ${role} stopped as ${status}: ${summary}`,
-      'Ask again with a clearer intent or examples, or submit your own.',
+      status === 'dispute'
+        ? 'If the case is wrong, a person withdraws it with `forgegate capabilities dismiss`.'
+        : 'Ask again with a clearer intent or examples, or submit your own.',
     );
     this.outcome = status === 'dispute' || status === 'done' ? 'blocked' : status;
   }

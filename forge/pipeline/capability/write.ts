@@ -1,4 +1,4 @@
-import { admit, type Candidate } from '../../capabilities/admit.js';
+import { admit, type Candidate, keepFailures } from '../../capabilities/admit.js';
 import { breachOf } from '../../capabilities/contract.js';
 import { type Case, casesOf, type Definition, withCases } from '../../capabilities/definition.js';
 import { DRAFT_FILES, readDraft } from '../../capabilities/drafts.js';
@@ -57,6 +57,7 @@ export async function writeCapability(
   const brief = [
     `# Your task\n\n${mended ? 'Repair the capability in your folder, which got the reported cases wrong' : 'Write a capability'}.`,
     quoted('What it is for', intents.join('\n')),
+    quoted('Why a person rejected an earlier version', before?.rejections.map(({ reason }) => reason).join('\n')),
     quoted(
       "The shape of the caller's payload",
       payload === undefined ? '' : JSON.stringify(shapeOf(payload, DEEPEST_SHAPE)),
@@ -69,12 +70,12 @@ export async function writeCapability(
     .filter(Boolean)
     .join('\n\n');
 
+  let last: Version | undefined;
   return sit(
     workshop,
     { role: 'implementer', brief, files: draftFiles(mended, intents), test },
     async ({ dir, name: by, work }): Promise<Version> => {
       let feedback: string | undefined;
-      let last: Version | undefined;
       for (let attempt = 0; attempt <= workshop.policy.pipeline.repairs; attempt += 1) {
         await work(feedback);
         const { definition, problems, misfit } = await judge(dir);
@@ -93,8 +94,8 @@ export async function writeCapability(
             { ...candidate, definition: withCases(definition, cases), problems: misfit ? [misfit] : undefined },
             { by, secrets },
           );
-          if (version.problems === undefined) return version;
           [last, parent] = [version, version.id];
+          if (version.problems === undefined) return version;
           binding.push(...cases);
         }
         const reason = ((definition && last?.problems) || problems).join('\n');
@@ -104,7 +105,7 @@ export async function writeCapability(
       if (last !== undefined) return last;
       throw new RoleStopped('implementer', { status: 'blocked', summary: 'It left no draft that could be read.' });
     },
-  );
+  ).finally(() => last && keepFailures(library, last, 'reviewer'));
 }
 
 function without(cases: readonly Case[], others: readonly Case[]): Case[] {
