@@ -16,7 +16,7 @@ const SOURCES: Record<string, string[]> = {
   object: ['data'],
 };
 
-export interface Resource {
+interface Resource {
   url: URL;
   kind: 'script' | 'style' | 'other';
   /** It holds up the first paint. */
