@@ -52,6 +52,10 @@ test.each([
   });
 });
 
+test('a sitemap may be a plain list', async () => {
+  expect((await check({ ...CLEAN_SITE, '/pages.xml': 'https://shop.example/\n' })).rules).toEqual([]);
+});
+
 test('a redirect to another origin is not followed, and pages without end are bounded', async () => {
   const elsewhere = await serveSite(CLEAN_SITE);
   expect((await check({ '*': redirectTo(elsewhere.url) })).error.message).toContain('another origin');

@@ -70,6 +70,8 @@ async function checkSitemap(client: Client, url: URL, notebook: Notebook): Promi
   const text = fileText(reply);
   if (text === undefined)
     return notebook.found('search/sitemap', reply instanceof CheckError ? reply.message : absence(path, reply.status));
+  // A sitemap may also be a plain list.
+  if (/^\s*https?:\/\//.test(text)) return;
   if (path.endsWith('.gz')) return void notebook.notChecked.add("The compressed sitemap's content.");
   const [parser, addresses] = [new SaxesParser(), [] as string[]];
   let content = '';

@@ -16,6 +16,8 @@ const USER_AGENT =
   'Mozilla/5.0 (Linux; Android 14) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36 launch-check';
 const SECONDS = 25;
 const LARGEST_SHIFT = 0.1;
+/** With many more, it would use up the time that a page is given. */
+const MOST_ELEMENTS_FOR_AXE = 10_000;
 const MOST_ERRORS = 20;
 /** Our own doing, or reported as a broken link or mixed content. */
 const NOT_THE_CONSOLES = /Failed to load resource|ERR_BLOCKED_BY_CLIENT|^Mixed Content/;
@@ -138,6 +140,8 @@ async function measure(tab: Tab, { path, rendered }: Page, notebook: Notebook): 
   if (shift > LARGEST_SHIFT)
     notebook.found('phone/layout-shift', `${path} shifts by ${shift.toFixed(2)}, and up to ${LARGEST_SHIFT} is good`);
 
+  if (z.number().parse(await tab.evaluate("document.querySelectorAll('*').length")) > MOST_ELEMENTS_FOR_AXE)
+    return void notebook.notChecked.add(`Contrast and the spacing of controls on ${path}, which is too long.`);
   await tab.evaluate(`${await readFile(new URL('./axe.min.js', import.meta.url), 'utf8')}\n;0`);
   for (const [id, target, ratio] of axeSchema.parse(await tab.evaluate(AXE_RUN))) {
     if (id === 'color-contrast') notebook.found('phone/contrast', `${path}: ${target} has ${ratio} to 1`);

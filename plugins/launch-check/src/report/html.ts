@@ -35,7 +35,9 @@ function findingsHtml(title: string, findings: readonly Finding[]): Markup | str
     ({ severity, message, evidence, fix, rule, id }) =>
       html`<li><h3><span class="is-${severity}">${severity}:</span> ${message}</h3><pre>${evidence.join('\n')}</pre><p><b>Fix:</b> ${fix}</p><small>${rule}, ${id}</small></li>`,
   );
-  return items.length === 0 ? '' : html`<h2>${title}</h2><ol class="findings">${items}</ol>`;
+  return items.length === 0
+    ? ''
+    : html`<h2 id="${title.split(' ')[0] ?? ''}">${title}</h2><ol class="findings">${items}</ol>`;
 }
 
 /** One file, with no script, that loads nothing. */
@@ -57,7 +59,7 @@ export function reportHtml(report: Report, screenshot: Buffer | undefined): stri
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <title>Launch check of ${url}</title><style>${new Markup(STYLE)}</style>
 <main><div class="card"><div><p>Launch check of ${url}</p><h1 class="${verdict}">${headline}</h1>
-<p>${error ? `${error.message} ${error.fix}` : `Score: ${scoreText(report)}`}</p><table>${rows}</table></div>${picture}</div>
-${findingsHtml('Also found', findings.slice(fixFirst.length))}${lists}${findingsHtml('Fix this first', findings.slice(0, fixFirst.length))}</main></html>
+<p>${error ? `${error.message} ${error.fix}` : `Score: ${scoreText(report)}`}</p><table>${rows}</table>${findings.length > 0 ? html`<p><a href="#Fix">Go to what to fix first</a></p>` : ''}</div>${picture}</div>
+${findingsHtml('Other findings', findings.slice(fixFirst.length))}${lists}${findingsHtml('Fix this first', findings.slice(0, fixFirst.length))}</main></html>
 `.source;
 }

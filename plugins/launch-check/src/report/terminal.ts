@@ -17,7 +17,7 @@ export function reportText(report: Report): string {
     ...area.gaps.map((why) => `          ${why}`),
   ]);
   const sections = [
-    rest.length > 0 && ['Also found', ...rest.map((finding) => findingText(finding, '-  '))].join('\n'),
+    rest.length > 0 && ['Other findings', ...rest.map((finding) => findingText(finding, '-  '))].join('\n'),
     ...(error ? [] : listsOf(report)).map(([title, items]) => [title, ...items.map((item) => `-  ${item}`)].join('\n')),
     error ? `${error.message}\n${error.fix}` : [url, ...card, `${'score'.padEnd(9)} ${scoreText(report)}`].join('\n'),
     headline,
