@@ -74,6 +74,7 @@ export async function startSetup(settings: Settings, dataDir: string, log: Logge
       GITHUB_CLIENT_ID: app.client_id,
       GITHUB_CLIENT_SECRET: app.client_secret,
       GITHUB_API_URL: settings.apiUrl,
+      ...(settings.publicUrl && { FORGEGATE_PUBLIC_URL: settings.publicUrl }),
     });
     isRegistered = true;
     log.info(`The App is registered and its credentials are in ${envFile(dataDir)}. Start the server again.`);

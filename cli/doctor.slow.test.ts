@@ -205,5 +205,7 @@ test('a role that a person plays needs no model', async () => {
   const engine = { ...(await builtinFromEnvironment({}, models)), manual: ['spec' as const] };
   const { says } = await examineModels({ engine, models, policy: undefined, signal: new AbortController().signal });
   expect(says[0]).toEqual({ status: 'pass', summary: 'spec: A person plays, and needs no model.' });
-  expect(new Set(says.slice(1).map(({ status }) => status))).toEqual(new Set(['fail']));
+  expect(says.slice(1)).toMatchObject([
+    { status: 'fail', summary: 'architect, tester, implementer, reviewer: No model is set.' },
+  ]);
 });

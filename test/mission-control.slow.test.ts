@@ -238,7 +238,7 @@ describeWith(['chromium'], 'Mission Control, in Chromium,', () => {
     await page.getByLabel('State').selectOption('Needs input');
     await page.getByLabel('Title or issue number').fill('CASE35');
     await page.keyboard.press('Enter');
-    await page.waitForFunction("document.querySelectorAll('tbody tr').length === 1");
+    await page.locator('tbody tr').nth(1).waitFor({ state: 'detached' });
     await page.getByRole('link', { name: '#350 ' }).waitFor();
 
     await go('Spend');

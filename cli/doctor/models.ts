@@ -46,7 +46,8 @@ async function examineRole(
     await engine.vet?.(role, wished);
   } catch (error) {
     const { message, fix } = asForgeError(error);
-    return fail(message, fix);
+    // The line names its roles, and with a role's name in it no two would share one.
+    return fail(message.replace(` for the ${role} role`, ''), fix);
   }
   // An engine that passed its own vetting without one of the operator's models does not use them.
   const model = await models.load(role, wished).catch(() => undefined);

@@ -87,7 +87,7 @@ export async function lessonFrom(
   { links, tests: keys, ...teaching }: Teaching,
 ): Promise<Lesson | undefined> {
   const tests: Lesson['tests'] = [];
-  for (const key of keys) {
+  for (const key of new Set(keys)) {
     const test = tests.length < MOST_TESTS ? await locateTest(base, key, links) : undefined;
     if (test !== undefined) tests.push(test);
   }

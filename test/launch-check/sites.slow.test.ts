@@ -53,7 +53,7 @@ describeWith(['chromium', 'openssl'], 'launch-check, from a copy of its folder,'
     const files = {
       ...CLEAN_SITE,
       '/': cleanPage('/', 'The bakery', HARMLESS),
-      '/pay.js': `window.key = "${KEYS.publishable}";`,
+      '/pay.js': `window.key = "${KEYS.publishable}"; navigator.serviceWorker.register('/sw.js').then((it) => it.scope); Object.assign(document.createElement('video'), { src: '/a.mp4', muted: true }).play();`,
     };
     const headers = {
       ...SAFE_HEADERS,
@@ -149,6 +149,24 @@ describeWith(['chromium', 'openssl'], 'launch-check, from a copy of its folder,'
       'a-secret-value',
       undefined,
     ]);
+  });
+
+  test('a skipped origin does not excuse a script that throws, and a key is hidden in shadow roots and placeholders', async () => {
+    const other = await serveSite({}, { secure: true });
+    const shown = (key: string) =>
+      `<input size="45" placeholder="${key}"><p id="host"></p><script>host.attachShadow({ mode: 'open' }).append('${key}'); null.a</script>`;
+    const pictureWith = async (key: string) => {
+      const page = cleanPage('/', 'The bakery', `${shown(key)}<script src="${other.url}/count.js"></script>`);
+      const [site, file] = [
+        await serveSite({ ...CLEAN_SITE, '/': page }, { secure: true }),
+        join(tempDir(), 'report.html'),
+      ];
+      expect((await reportOn(site.url, '--pages', '1', '--skip-origin', other.url, '--html', file)).rules).toContain(
+        'speed/script-error',
+      );
+      return /base64,([^"]+)/.exec(readFileSync(file, 'utf8'))[1];
+    };
+    expect(await pictureWith(KEYS.stripe)).toBe(await pictureWith(KEYS.github));
   });
 
   test('a script that never yields is reported, and the rest is still checked', async () => {

@@ -52,6 +52,56 @@ test.each([
   });
 });
 
+test.each([
+  ['after an escape', { '/js/main.js': `JSON.parse("{\\u0022k\\u0022:\\u0022${KEYS.stripe}\\u0022}")` }],
+  [
+    "apart from Gemini's library",
+    { '/js/main.js': `import("./sdk.js"); k = "${KEYS.google}"`, '/js/sdk.js': 'class GoogleGenAI {}' },
+  ],
+  [
+    "beside Firebase's settings",
+    { '/js/main.js': `({ VITE_FIREBASE_APP: "a", VITE_GEMINI_API_KEY: "${KEYS.google}" })` },
+  ],
+  ['in a served env file', { '/.env': `export KEY = "${KEYS.stripe}"` }],
+  [
+    'in a frame',
+    { '/about': cleanPage('/about', 'Us', '<iframe src="/widget.html"></iframe>'), '/widget.html': KEYS.stripe },
+  ],
+  [
+    'on a page with an alarming name',
+    { '/about': cleanPage('/about', 'Us', '<a href="/remove-background">a</a>'), '/remove-background': KEYS.stripe },
+  ],
+])('a key is found %s', async (_, files) =>
+  expect((await check(withScript('1', files))).rules).toContain('security/leaked-key'),
+);
+
+test("a header's token and a key stay masked when the check is cut short", async () => {
+  const page = cleanPage(
+    '/',
+    'The bakery',
+    `<img src="/a?key=${KEYS.stripe}&as=the-owners-token"><script src="/js/main.js"></script>`,
+  );
+  const files = withScript('import("./late.js")', { '/': page, '/js/late.js': () => {} });
+  const { stdout, evidence } = await check(
+    files,
+    SAFE_HEADERS,
+    '--timeout',
+    '3',
+    '--header',
+    'Authorization: Bearer the-owners-token',
+  );
+  expect(evidence('search/broken-link')).toContain('/a?key=sk_live_••••');
+  expect(stdout).not.toMatch(new RegExp(`${KEYS.stripe}|the-owners-token`));
+});
+
+test('a site may set a cookie and redirect to itself, and may answer only those who accept HTML', async () => {
+  const home = ({ headers }, response) =>
+    headers.cookie === 'lang=en' && headers.accept.includes('text/html')
+      ? response.writeHead(200, SAFE_HEADERS).end(CLEAN_SITE['/'])
+      : response.writeHead(302, { location: '/', 'set-cookie': 'lang=en; SameSite=Lax' }).end();
+  expect(await check({ ...CLEAN_SITE, '/': home })).toMatchObject({ rules: [], pages: ['/', '/about'] });
+});
+
 test('a sitemap may be a plain list', async () => {
   expect((await check({ ...CLEAN_SITE, '/pages.xml': 'https://shop.example/\n' })).rules).toEqual([]);
 });

@@ -87,7 +87,12 @@ export async function launchCheck(args: string[], env: NodeJS.ProcessEnv = {}) {
 }
 
 export async function reportOn(url: string, ...flags: string[]) {
+  const began = performance.now();
   const { code, stdout } = await launchCheck([url, '--json', ...flags]);
+  if (process.env.TIMES)
+    process.stderr.write(
+      `${((performance.now() - began) / 1000).toFixed(1)} s: ${expect.getState().currentTestName}\n`,
+    );
   const report = JSON.parse(stdout);
   const evidence = (rule: string) =>
     report.findings.flatMap((each) => (each.rule === rule ? each.evidence : [])).join('\n');

@@ -79,7 +79,7 @@ export class ExternalSession implements Session {
       } else if (report?.status === RUN_TESTS || report?.status === USE_CAPABILITY) {
         this.#testRuns += 1;
         if (this.#testRuns > MOST_TEST_RUNS)
-          return this.#failed(`asked for more than ${MOST_TEST_RUNS} test runs.`, ending);
+          return this.#failed(`asked for more than ${MOST_TEST_RUNS} test runs and capability calls.`, ending);
         message = await this.#runTool(report);
       } else if (converses) {
         nudges += 1;

@@ -6,7 +6,7 @@ import { Client, isHtml, type Reach } from './net/client.js';
 import type { Notebook } from './notebook.js';
 import { checkSearch } from './search.js';
 import { checkPolicies } from './security/csp.js';
-import { type Database, databasesIn, probeDatabases } from './security/databases.js';
+import { type Database, databasesIn, probeDatabases, usesFirebaseData } from './security/databases.js';
 import { servedPrivateFiles, trackedFiles } from './security/files.js';
 import type { KeyFinder } from './security/keys.js';
 import { checkTransport } from './security/transport.js';
@@ -26,6 +26,7 @@ export interface Request extends Reach {
   skipOrigin: readonly string[];
   probeDatabase?: boolean;
   database: readonly Database[];
+  table: readonly string[];
 }
 
 export interface Inspection {
@@ -48,6 +49,8 @@ export async function inspect(request: Request, { notebook, finder, deadline }: 
   const client = new Client(request.url, request, deadline);
   const first = await firstPage(client, request.url);
 
+  await finder.search([{ where: first.path, text: first.reply.body.toString() }]);
+
   const browser = await openBrowser(program, request, notebook);
   const visits: (Visit | undefined)[] = [];
   let pages: Page[];
@@ -56,7 +59,7 @@ export async function inspect(request: Request, { notebook, finder, deadline }: 
       browser && visit(page, { browser, client, finder, notebook, skipOrigin: request.skipOrigin });
     // Alone, so that nothing else slows its load. An app's links appear only once it has run.
     visits.push(await open(first));
-    pages = await crawl(client, first, request.pages, notebook);
+    pages = await crawl(client, first, request.pages, { notebook, finder });
     visits.push(...(await Promise.all(pages.slice(1, MOST_VISITS).map(open))));
   } finally {
     await browser?.close();
@@ -77,7 +80,7 @@ export async function inspect(request: Request, { notebook, finder, deadline }: 
   await finder.search(texts);
   const scripts = pages.flatMap(({ served }) => served.resources).filter(({ kind }) => kind === 'script');
   for (const { url } of scripts)
-    if (!client.mayLoad(url) && url.protocol === 'https:' && !request.skipOrigin.includes(url.origin))
+    if (!client.mayLoad(url) && !client.isMixed(url) && !request.skipOrigin.includes(url.origin))
       notebook.gap('security', otherOrigin(url.origin));
   await checkTransport(client, request.url, pages, notebook);
   for (const page of pages) checkPolicies(page, notebook);
@@ -124,13 +127,15 @@ async function checkDatabases(
 ): Promise<void> {
   const keys = [...finder.keys.values()];
   const databases = request.database.length > 0 ? request.database : databasesIn(texts, keys);
-  const isUsed = databases.length > 0 || keys.some(({ kind }) => kind.startsWith('Supabase'));
+  const isUsed =
+    databases.length > 0 || keys.some(({ kind }) => kind.startsWith('Supabase')) || usesFirebaseData(texts, keys);
   if (request.probeDatabase && isUsed && databases.length === 0)
-    notebook.gap('security', 'The site has a Supabase key, and no address for it. Add --database supabase=URL.');
-  else if (request.probeDatabase) await probeDatabases(databases, { texts, keys, notebook, deadline });
+    notebook.gap('security', 'The site has the key of a database, and no address for it. Add --database KIND=URL.');
+  else if (request.probeDatabase)
+    await probeDatabases(databases, { texts, keys, tables: request.table, notebook, deadline });
   else if (isUsed)
     notebook.gap(
       'security',
-      `Whether anyone can read ${databases.map(({ url }) => url).join(', ') || 'its Supabase database'} was not tried. If it is yours, add --probe-database.`,
+      `Whether anyone can read ${databases.map(({ url }) => url).join(', ') || 'its database'} was not tried. If it is yours, add --probe-database.`,
     );
 }

@@ -55,6 +55,7 @@ export function readOptions(args: readonly string[]): Options {
     .option('--repo <folder>', 'also look for keys and env files in this git checkout')
     .option('--probe-database', "I own the site's Supabase or Firebase database: see whether anyone can read it")
     .option('--database <kind=url>', 'probe this one, in place of those that are found; repeatable', listOf(database))
+    .option('--table <name>', 'also probe this Supabase table; repeatable', listOf(String))
     .option('--allow-origin <url>', 'also load from this origin, such as your CDN; repeatable', origins)
     .option('--skip-origin <url>', 'the site does not depend on this origin, such as analytics; repeatable', origins)
     .option(
@@ -87,6 +88,7 @@ export function readOptions(args: readonly string[]): Options {
     allowOrigin: [],
     skipOrigin: [],
     database: [],
+    table: [],
     ignore: [],
     ...given,
     headers,

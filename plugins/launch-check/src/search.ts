@@ -59,9 +59,14 @@ function absence(path: string, status: number): string {
   return status === 200 ? `${path} gives a page in place of the file` : `${path} gives HTTP ${status}`;
 }
 
-function isNoindex({ served, reply }: Page): boolean {
+function isNoindex({ served, rendered, reply }: Page): boolean {
   return /\bnoindex\b|(^|,)\s*none\b/i.test(
-    [served.meta.get('robots'), served.meta.get('googlebot'), reply.headers['x-robots-tag']].join(),
+    [
+      served.meta.get('robots'),
+      rendered?.meta.get('robots'),
+      served.meta.get('googlebot'),
+      reply.headers['x-robots-tag'],
+    ].join(),
   );
 }
 

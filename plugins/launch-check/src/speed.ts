@@ -1,6 +1,6 @@
 import type { Visit } from './browser/visit.js';
 import { CheckError } from './errors.js';
-import { type Client, pathOf } from './net/client.js';
+import { type Client, isText, pathOf } from './net/client.js';
 import type { Reply } from './net/send.js';
 import type { Notebook } from './notebook.js';
 import type { Page } from './site/crawl.js';
@@ -36,8 +36,7 @@ export async function checkSpeed(
   if (weight > HEAVIEST_PAGE)
     notebook.found('speed/weight', `${path} loads ${kilobytes(weight)}: ${heaviest.join(', ')}`);
   for (const reply of replies) {
-    const isText = /text\/|javascript|json|xml/.test(reply.headers['content-type'] ?? '');
-    if (isText && reply.bytes > WORTH_COMPRESSING && reply.bytes === reply.body.length)
+    if (isText(reply) && reply.bytes > WORTH_COMPRESSING && reply.bytes === reply.body.length)
       notebook.found('speed/compression', `${name(reply)}, ${kilobytes(reply.bytes)}`);
   }
   const blocking = served.resources.filter(({ blocks }) => blocks);

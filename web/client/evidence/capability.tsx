@@ -62,7 +62,7 @@ function VersionStep({
   const summary = (
     <>
       <Badge tone={TONES[state]}>{state}</Badge> <b>v{number}</b>
-      {parent && ` from v${parent}`}, {ORIGINS[origin]} by {by}{' '}
+      {parent && ` from v${parent}`}, {ORIGINS[origin]} by {by}.{' '}
       <span className="muted">
         {challenger && `Challenged by ${challenger}. `}
         <Time at={time} />

@@ -20,13 +20,27 @@ export function watchShifts(): void {
 /** So that a key which the page shows is not in its picture. */
 export function hideText(secrets: string[]): void {
   const hide = (text: string): string => secrets.reduce((shown, secret) => shown.replaceAll(secret, '••••'), text);
-  const walker = document.createTreeWalker(document.documentElement, NodeFilter.SHOW_TEXT);
-  for (let node = walker.nextNode(); node !== null; node = walker.nextNode()) {
-    const text = node.nodeValue ?? '';
-    if (hide(text) !== text) node.nodeValue = hide(text);
+  const roots: Node[] = [document.documentElement];
+  for (const root of roots) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
+    for (let node = walker.nextNode(); node !== null; node = walker.nextNode()) {
+      if (node instanceof Element && node.shadowRoot !== null) roots.push(node.shadowRoot);
+      const isCode = node.parentElement?.localName === 'script';
+      for (const name of isCode ? [] : ['nodeValue', 'value', 'placeholder', 'alt']) {
+        const text: unknown = Reflect.get(node, name);
+        if (typeof text === 'string' && hide(text) !== text) Reflect.set(node, name, hide(text));
+      }
+    }
   }
-  for (const field of document.querySelectorAll<HTMLInputElement>('input, textarea'))
-    if (hide(field.value) !== field.value) field.value = hide(field.value);
+}
+
+/** A service worker would answer requests itself. Playwright's block of it resolves to nothing, on which pages throw. */
+export function holdServiceWorkers(): void {
+  if ('serviceWorker' in navigator)
+    Object.defineProperty(navigator.serviceWorker, 'register', {
+      get: () => () => new Promise(() => {}),
+      set: () => {},
+    });
 }
 
 export function measureLayout(): Layout {
@@ -108,7 +122,15 @@ export function measureLayout(): Layout {
         textOverflow === 'ellipsis' ||
         webkitLineClamp !== 'none' ||
         lineOf(element).some((each) => styleOf(each).animationIterationCount === 'infinite');
-      if (isPartlyIn && !isInside(whole, edge) && !isMeant) clipped.add(nameOf(element));
+      // A carousel shows a part of its next slide.
+      const isSlide = lineOf(element).some(
+        (each) =>
+          box.contains(each) &&
+          each.previousElementSibling !== null &&
+          each.getBoundingClientRect().left > edge.left + edge.width / 2 &&
+          each.getBoundingClientRect().width > edge.width / 4,
+      );
+      if (isPartlyIn && !isInside(whole, edge) && !isMeant && !isSlide) clipped.add(nameOf(element));
     }
     if (isPinned(element)) continue;
     for (const rect of range.getClientRects())

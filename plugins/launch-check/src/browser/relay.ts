@@ -10,6 +10,8 @@ const STALE_HEADERS = /^(content-encoding|content-length|transfer-encoding|conne
 export interface Traffic {
   replies: Reply[];
   scripts: URL[];
+  /** The addresses of its images, fonts, scripts and stylesheets. */
+  files: string[];
   /** What the page asked of other origins, and was refused. */
   refused: { url: URL; type: string }[];
   /** Why scripts and stylesheets of its own did not load. */
@@ -18,7 +20,7 @@ export interface Traffic {
 
 /** Answers every request of the browser's through the client, whose origin and bounds then hold for it too. */
 export async function relay(context: BrowserContext, client: Client): Promise<Traffic> {
-  const traffic: Traffic = { replies: [], scripts: [], refused: [], failures: [] };
+  const traffic: Traffic = { replies: [], scripts: [], files: [], refused: [], failures: [] };
   let requests = 0;
   const answer = async (route: Route): Promise<void> => {
     const request = route.request();
@@ -39,7 +41,19 @@ export async function relay(context: BrowserContext, client: Client): Promise<Tr
       return route.abort('blockedbyclient');
     }
     traffic.replies.push(reply);
-    if (type === 'script') traffic.scripts.push(url);
+    if (/^(image|font|script|stylesheet)$/.test(type)) client.keep(url, reply);
+    if (type === 'script') traffic.scripts.push(reply.url);
+    if (/^(image|font|script|stylesheet)$/.test(type) && url.pathname !== '/favicon.ico')
+      traffic.files.push(reply.url.href);
+    // The browser is not told of a redirect, so it would look for this script's imports in the wrong folder.
+    if (
+      type === 'script' &&
+      new URL('.', url).href !== new URL('.', reply.url).href &&
+      /(from|import)\s*\(?["']\.\.?\//.test(reply.body.toString())
+    )
+      traffic.failures.push(
+        `${url} redirects to a module in another folder, which cannot be run here. Link to ${reply.url} itself.`,
+      );
     // A Location that reached the browser would be followed without asking us.
     const sent = Object.entries(reply.headers).filter(([name]) => !STALE_HEADERS.test(name) && name !== 'location');
     const headers = Object.fromEntries(sent.map(([name, value]) => [name, [value].flat().join('\n')]));

@@ -3,12 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, Page as Tab } from 'playwright-core';
 import * as z from 'zod';
 import { messageOf } from '../errors.js';
-import type { Client } from '../net/client.js';
+import { type Client, isText, pathOf } from '../net/client.js';
 import type { Notebook } from '../notebook.js';
 import type { KeyFinder } from '../security/keys.js';
 import type { Page } from '../site/crawl.js';
 import { outlineOf } from '../site/outline.js';
-import { hideText, measureLayout, watchShifts } from './in-page.js';
+import { hideText, holdServiceWorkers, measureLayout, watchShifts } from './in-page.js';
 import { relay, type Traffic } from './relay.js';
 
 const PHONE = { viewport: { width: 375, height: 740 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
@@ -18,6 +18,8 @@ const SECONDS = 25;
 const LARGEST_SHIFT = 0.1;
 /** With many more, it would use up the time that a page is given. */
 const MOST_ELEMENTS_FOR_AXE = 10_000;
+/** The browser is given no video or sound. */
+const MEDIA_WITHHELD = /no supported source/;
 const MOST_ERRORS = 20;
 /** Our own doing, or reported as a broken link or mixed content. */
 const NOT_THE_CONSOLES = /Failed to load resource|ERR_BLOCKED_BY_CLIENT|^Mixed Content/;
@@ -88,6 +90,7 @@ async function look(
     (message) => message.type() === 'error' && logged.length < MOST_ERRORS && logged.push(message.text()),
   );
   await tab.addInitScript(watchShifts);
+  await tab.addInitScript(holdServiceWorkers);
   await tab.goto(page.reply.url.href, { waitUntil: 'load', timeout: 0 });
   await tab.waitForLoadState('networkidle', { timeout: 3000 }).catch(() => {});
   if (!tab.url().startsWith(`${means.client.origin}/`)) throw new Error('its script goes to another origin');
@@ -95,20 +98,21 @@ async function look(
 
   const html = await tab.content();
   page.rendered = outlineOf(html, new URL(tab.url()));
-  const answers = traffic.replies.filter(({ headers }) =>
-    /json|text\/(plain|x-component)/.test(headers['content-type'] ?? ''),
-  );
+  const { origin } = means.client;
   await finder.search([
+    ...traffic.replies.filter(isText).map(({ url, body }) => ({ where: pathOf(url, origin), text: body.toString() })),
     { where: `${path} after its scripts`, text: html },
     { where: `the console of ${path}`, text: [...thrown, ...logged].join('\n') },
-    ...answers.map(({ url, body }) => ({ where: url.pathname, text: body.toString() })),
   ]);
-  await tab.evaluate(hideText, finder.secrets());
+  const ownFrames = tab
+    .frames()
+    .filter((frame) => frame.url().startsWith(`${origin}/`) || frame.url() === 'about:srcdoc');
+  for (const frame of ownFrames) await frame.evaluate(hideText, finder.secrets());
   await measure(tab, page, notebook);
 
   const isHindered = noteMissing(traffic, path, means);
   // An error may come of what we kept from the page, and must not then fail the site.
-  for (const text of thrown)
+  for (const text of thrown.filter((each) => !MEDIA_WITHHELD.test(each)))
     notebook.found(
       isHindered ? 'speed/console' : 'speed/script-error',
       `${path}: ${text}${isHindered ? ' (other origins were not loaded)' : ''}`,
@@ -116,8 +120,10 @@ async function look(
   for (const text of logged.filter((each) => !NOT_THE_CONSOLES.test(each)))
     notebook.found('speed/console', `${path}: ${text}`);
   for (const { url, status } of traffic.replies)
-    if (status >= 500 || (status === 404 && url.pathname !== '/favicon.ico'))
+    if (status >= 500 || (status === 404 && url.pathname !== '/favicon.ico' && !traffic.files.includes(url.href)))
       notebook.found('speed/console', `${path}: ${url.pathname} gave HTTP ${status}`);
+    else if (status === 404 && traffic.files.includes(url.href))
+      notebook.found('search/broken-link', `${path} points to ${pathOf(url, origin)}: HTTP 404`);
   return { loadMs, screenshot: await tab.screenshot({ type: 'jpeg', quality: 80, animations: 'disabled' }) };
 }
 
@@ -150,17 +156,20 @@ async function measure(tab: Tab, { path, rendered }: Page, notebook: Notebook): 
 }
 
 /** Whether the page ran without something that it asked for. */
-function noteMissing({ refused, failures }: Traffic, path: string, { notebook, skipOrigin }: Means): boolean {
+function noteMissing({ refused, failures }: Traffic, path: string, { client, notebook, skipOrigin }: Means): boolean {
   for (const why of failures) notebook.gap('phone', why);
   for (const { url, type } of refused) {
-    if (url.protocol === 'http:') notebook.found('security/mixed-content', `${path} uses ${url}`);
+    if (client.isMixed(url)) notebook.found('security/mixed-content', `${path} uses ${url}`);
     else if (/^(script|stylesheet)$/.test(type) && !skipOrigin.includes(url.origin))
       notebook.gap('phone', otherOrigin(url.origin));
     else notebook.notChecked.add(`What the site loads from ${url.origin}.`);
   }
   return (
     failures.length > 0 ||
-    refused.some(({ url, type }) => url.protocol === 'https:' && !/^(image|font|media|stylesheet)$/.test(type))
+    refused.some(
+      ({ url, type }) =>
+        !client.isMixed(url) && !skipOrigin.includes(url.origin) && !/^(image|font|media|stylesheet)$/.test(type),
+    )
   );
 }
 

@@ -65,6 +65,11 @@ export class Client {
     return known;
   }
 
+  /** What the browser has loaded need not be asked for again. */
+  keep(url: URL, reply: Reply): void {
+    if (reply.status === 200 && !this.#known.has(url.href)) this.#known.set(url.href, Promise.resolve(reply));
+  }
+
   async attempt(url: URL, sending: Sending): Promise<Reply | CheckError> {
     try {
       return await this.follow(url, sending);
@@ -77,6 +82,8 @@ export class Client {
 
   async follow(start: URL, first: Sending): Promise<Reply> {
     let [url, sending] = [start, first];
+    // A site may set a cookie, such as for the language, and redirect to itself.
+    const jar = new Map<string, string>();
     for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects += 1) {
       if (!this.mayLoad(url)) throw new LeavesOrigin(start, url);
       if (this.#bytes > MOST_BYTES_IN_ALL)
@@ -87,20 +94,35 @@ export class Client {
       const isOwn = url.origin === this.origin;
       const reply = await send(
         url,
-        { ...sending, headers: { ...sending.headers, ...(isOwn && this.#reach.headers) } },
+        { ...sending, headers: { ...sending.headers, ...(isOwn && this.#withCookies(sending, jar)) } },
         this.deadline,
       );
       this.#bytes += reply.body.length;
-      if (isOwn) for (const cookie of reply.headers['set-cookie'] ?? []) this.cookies.add(cookie);
+      for (const cookie of (isOwn && reply.headers['set-cookie']) || []) {
+        this.cookies.add(cookie);
+        jar.set(cookie.split('=', 1).join(), cookie.split(';', 1).join());
+      }
       const { location } = reply.headers;
       const next = reply.status >= 300 && reply.status < 400 && location ? resolve(location, url) : undefined;
       if (next === undefined) return reply;
+      if (reply.status < 307 || next.origin !== url.origin) sending = { statusOnly: sending.statusOnly };
       url = next;
-      if (reply.status < 307) sending = { statusOnly: sending.statusOnly };
     }
     throw new CheckError(
       `${start} redirects more than ${MOST_REDIRECTS} times, or in a loop.`,
       "Look at the host's redirect rules.",
+    );
+  }
+
+  #withCookies({ headers }: Sending, jar: ReadonlyMap<string, string>): Record<string, string> {
+    const cookie = [headers?.cookie, this.#reach.headers.cookie, ...jar.values()].filter(Boolean).join('; ');
+    return { ...this.#reach.headers, ...(cookie && { cookie }) };
+  }
+
+  /** Two ports of this machine are a local build and its API, and will both have HTTPS once they are deployed. */
+  isMixed(url: URL): boolean {
+    return (
+      url.protocol === 'http:' && url.origin !== this.origin && !(isLoopback(url) && this.origin.startsWith('http:'))
     );
   }
 
@@ -128,6 +150,10 @@ export function isHtml({ headers, body }: Reply): boolean {
   return (
     /html/i.test(headers['content-type'] ?? '') || /^\s*<(!doctype html|html)/i.test(body.toString('utf8', 0, 200))
   );
+}
+
+export function isText({ headers }: Reply): boolean {
+  return /text\/|javascript|json|xml/.test(headers['content-type'] ?? '');
 }
 
 /** The file's text. Many hosts answer any unknown path with the app's page, and that is not the file. */

@@ -8,6 +8,8 @@ const MOST_BYTES = 20_000_000;
 const SECONDS = 10;
 const DECODERS = { br: promisify(brotliDecompress), gzip: promisify(unzip), deflate: promisify(unzip) };
 
+export class TooLarge extends CheckError {}
+
 export interface Sending {
   method?: string;
   headers?: Record<string, string>;
@@ -32,6 +34,7 @@ export async function send(url: URL, sending: Sending, deadline: AbortSignal): P
   const [began, timeout] = [performance.now(), AbortSignal.timeout(SECONDS * 1000)];
   const headers = {
     'user-agent': 'Mozilla/5.0 (compatible; launch-check)',
+    accept: 'text/html,*/*;q=0.8',
     ...sending.headers,
     'accept-encoding': 'br, gzip',
   };
@@ -76,7 +79,7 @@ export async function send(url: URL, sending: Sending, deadline: AbortSignal): P
 }
 
 function tooLarge(url: URL): CheckError {
-  return new CheckError(`${url} sends more than ${MOST_BYTES / 1e6} MB, or never ends.`, 'Give the address of a page.');
+  return new TooLarge(`${url} sends more than ${MOST_BYTES / 1e6} MB, or never ends.`, 'Give the address of a page.');
 }
 
 function explain(url: URL, error: unknown): CheckError {

@@ -3,7 +3,7 @@ import { CheckError } from '../errors.js';
 import { type Reply, type Sending, send } from '../net/send.js';
 import type { Notebook } from '../notebook.js';
 import type { Text } from '../site/scripts.js';
-import { claimsOf, type Key } from './keys.js';
+import { claimsOf, FIREBASE, type Key } from './keys.js';
 
 export const DATABASE_KINDS = ['supabase', 'firebase', 'firestore'] as const;
 export interface Database {
@@ -19,6 +19,8 @@ const description = z.object({ paths: z.record(z.string(), z.unknown()) });
 interface Probe {
   texts: readonly Text[];
   keys: readonly Key[];
+  /** Named by the user. */
+  tables: readonly string[];
   notebook: Notebook;
   deadline: AbortSignal;
 }
@@ -34,16 +36,19 @@ export function databasesIn(texts: readonly Text[], keys: readonly Key[]): Datab
   const supabase = allIn(texts, /https:\/\/([a-z\d]{20})\.supabase\.co/g).filter(
     (ref) => projects.includes(ref) || has('Supabase publishable key'),
   );
-  const google = has('Google browser key') ? texts : [];
+  const google = has(FIREBASE) ? texts : [];
   const usesFirestore = google.some(({ text }) => text.includes('firestore.googleapis.com'));
   const realtime = allIn(
     google,
-    /databaseURL["']?\s*:\s*["'`](https:\/\/[a-z\d.-]{1,100}\.(?:firebaseio\.com|firebasedatabase\.app))\/?["'`]/g,
+    /database_?URL["']?\s*:\s*["'`](https:\/\/[a-z\d.-]{1,100}\.(?:firebaseio\.com|firebasedatabase\.app))\/?["'`]/gi,
   );
   return [
     ...supabase.map((ref) => ({ kind: 'supabase' as const, url: `https://${ref}.supabase.co` })),
     ...realtime.map((url) => ({ kind: 'firebase' as const, url })),
-    ...allIn(usesFirestore ? google : [], /projectId["']?\s*:\s*["'`]([a-z][a-z\d-]{4,29})["'`]/g).map((id) => ({
+    ...allIn(
+      usesFirestore ? google : [],
+      /(?:projectId|FIREBASE_PROJECT_ID)["']?\s*:\s*["'`]([a-z][a-z\d-]{4,29})["'`]/g,
+    ).map((id) => ({
       kind: 'firestore' as const,
       url: `https://firestore.googleapis.com/v1/projects/${id}`,
     })),
@@ -97,10 +102,22 @@ const PROBES: Record<Database['kind'], (url: string, probe: Probe) => Promise<vo
       parsed(await ask(`${url}/rest/v1/`, { headers }, probe, [200, 404, ...DENIED])),
     ).data;
     const tables = new Set([
+      ...probe.tables,
       ...allIn(probe.texts, /\.from\(\s*["'`](\w{1,63})["'`]\s*\)\s*\.(?:select|insert|update|upsert|delete)\b/g),
       ...Object.keys(listed?.paths ?? {}).flatMap((path) => /^\/([^/]{1,63})$/.exec(path)?.[1] ?? []),
     ]);
     if (tables.size === 0 && listed === undefined) throw new CheckError(`No table of ${url} could be named.`, '');
+    if (listed === undefined)
+      probe.notebook.notChecked.add(`Tables other than ${[...tables].join(', ')}: the database does not list them.`);
+    if (
+      listed === undefined &&
+      probe.tables.length === 0 &&
+      allIn(probe.texts, /\.from\([\w.]{1,40}\)\.select\(/g).length > 0
+    )
+      probe.notebook.gap(
+        'security',
+        'The site names a table by a variable, and the database does not list them. Name each with --table.',
+      );
     let answered = 0;
     for (const table of [...tables].slice(0, MOST_TABLES)) {
       const reply = await ask(`${url}/rest/v1/${encodeURIComponent(table)}?select=*&limit=1`, { headers }, probe, [
@@ -148,3 +165,11 @@ const PROBES: Record<Database['kind'], (url: string, probe: Probe) => Promise<vo
     probe.notebook.notChecked.add('Writes to Firestore, and rules that open only collections other than users.');
   },
 };
+
+/** Firebase is also used for sign-in alone. */
+export function usesFirebaseData(texts: readonly Text[], keys: readonly Key[]): boolean {
+  return (
+    keys.some(({ kind }) => kind === FIREBASE) &&
+    texts.some(({ text }) => /firebaseio\.com|firebasedatabase\.app|firestore/i.test(text))
+  );
+}

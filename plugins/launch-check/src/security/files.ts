@@ -10,10 +10,11 @@ import type { Text } from '../site/scripts.js';
 const LARGEST_FILE = 5_000_000;
 const SETTING = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*["']?[^\s"'#]/gm;
 const PUBLIC_SETTING = /^(VITE|NEXT_PUBLIC|REACT_APP|EXPO_PUBLIC|NUXT_PUBLIC|GATSBY|PUBLIC)_|^(NODE_ENV|PORT)$/;
+const ENV_LINE = /^\s{0,20}(export +)?[A-Za-z_]\w* *=/m;
 const PRIVATE_FILES: [path: string, looksLike: RegExp][] = [
-  ['/.env', /^[A-Z_]\w*=/m],
-  ['/.env.local', /^[A-Z_]\w*=/m],
-  ['/.env.production', /^[A-Z_]\w*=/m],
+  ['/.env', ENV_LINE],
+  ['/.env.local', ENV_LINE],
+  ['/.env.production', ENV_LINE],
   ['/.git/HEAD', /^(ref: refs\/|[a-f\d]{40})/],
 ];
 
@@ -41,7 +42,7 @@ export async function trackedFiles(dir: string, notebook: Notebook): Promise<Tex
     const stats = await lstat(join(dir, path)).catch(() => undefined);
     if (!stats?.isFile()) continue;
     if (stats.size > LARGEST_FILE) notebook.notChecked.add(`Tracked files of more than ${LARGEST_FILE / 1e6} MB.`);
-    const text = stats.size > LARGEST_FILE ? '' : await readFile(join(dir, path), 'utf8');
+    const text = stats.size > LARGEST_FILE ? '' : decode(await readFile(join(dir, path)));
     if (text.includes('\0')) continue;
     texts.push({ where: `the repository's ${path}`, text });
     if (
@@ -55,4 +56,9 @@ export async function trackedFiles(dir: string, notebook: Notebook): Promise<Tex
   }
   notebook.notChecked.add("The repository's history.");
   return texts;
+}
+
+/** Windows PowerShell writes UTF-16. */
+function decode(bytes: Buffer): string {
+  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
 }

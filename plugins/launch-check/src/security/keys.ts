@@ -36,6 +36,11 @@ const KNOWN: [kind: string, isPublic: boolean, pattern: RegExp][] = [
 ];
 const JWT = /\beyJ[\w-]{8,500}\.(eyJ[\w-]{8,2000})\.[\w-]{20,700}/g;
 const GOOGLE = /\bAIza[\w-]{35}(?![\w-])/g;
+const [GEMINI, UNPLACED] = ['Gemini key', 'Google browser key'];
+export const FIREBASE = 'Firebase key';
+const CALLS_GEMINI = /generativelanguage\.googleapis|GoogleGen(erative)?AI/;
+/** In JSON inside a script, an escape such as \u0022 or \n ends in a letter or digit, and would hide where a key begins. */
+const ESCAPE = /\\(u00[0-7][\da-f]|x[0-7][\da-f]|[nrt])|%(22|27|3D|20)/gi;
 const PLACEHOLDER =
   /EXAMPLE|[xX*]{8}|0{16}|\$\{|\{\{|<[\w-]+>|your[_-]|:\/\/[^/@]*(:(pass(word|wd)?\d*|pwd|secret|bar|b|test)@|@(localhost|127\.0\.0\.1|([\w.-]+\.)?example\.\w+|[\w-]+)(?![\w.-]))/i;
 // Without its filter, a `secretlint-disable` comment in the page cannot switch the search off.
@@ -65,11 +70,17 @@ function ownKeysIn(text: string): Key[] {
   });
   // One form serves Firebase and Maps, where it is public, and Gemini, where whoever has it spends your money.
   const google = [...text.matchAll(GOOGLE)].map(({ 0: value, index }): Key => {
-    const near = text.slice(Math.max(0, index - 300), index + 300);
-    const isForModel =
-      !/authDomain|firebase|maps\.googleapis/i.test(near) &&
-      /generativelanguage\.googleapis|GEMINI_API_KEY|GoogleGen(erative)?AI/.test(text);
-    return { kind: isForModel ? 'Gemini key' : 'Google browser key', isPublic: !isForModel, value };
+    const [label, near] = [
+      text.slice(Math.max(0, index - 40), index),
+      text.slice(Math.max(0, index - 300), index + 300),
+    ];
+    if (/(gemini|gen_?ai|_ai_)\w*\W{1,6}$|generativelanguage\S*$/i.test(label))
+      return { kind: GEMINI, isPublic: false, value };
+    return {
+      kind: /authDomain|firebase/i.test(near) ? FIREBASE : /maps/i.test(near) ? 'Google Maps key' : UNPLACED,
+      isPublic: true,
+      value,
+    };
   });
   return [...known, ...tokens, ...google];
 }
@@ -95,14 +106,19 @@ function masked({ value }: Pick<Key, 'value'>): string {
 export class KeyFinder {
   readonly keys = new Map<string, Key & { where: string }>();
   readonly #hidden: Set<string>;
+  readonly #searched = new Map<string, string>();
+  #callsGemini = false;
   readonly #notebook: Notebook;
 
   constructor(notebook: Notebook, hidden: readonly string[]) {
     this.#notebook = notebook;
-    this.#hidden = new Set(hidden.filter(({ length }) => length >= 8));
+    this.#hidden = new Set(hidden.flatMap((value) => value.split(/[\s;=]+/)).filter(({ length }) => length >= 8));
   }
 
-  async search(texts: readonly Text[]): Promise<void> {
+  async search(given: readonly Text[]): Promise<void> {
+    const texts = given
+      .filter(({ where, text }) => this.#searched.get(where) !== text && this.#searched.set(where, text))
+      .map(({ where, text }) => ({ where, text: text.replace(ESCAPE, ' ') }));
     let [batch, size]: [Text[], number] = [[], 0];
     for (const [index, each] of texts.entries()) {
       batch.push(each);
@@ -111,6 +127,12 @@ export class KeyFinder {
       const linted = await lintedKeysIn(batch.map(({ text }) => text).join('\n\n'));
       for (const text of batch) this.#note(text, linted);
       [batch, size] = [[], 0];
+    }
+    // The key and the library that sends it are often in different files.
+    this.#callsGemini ||= texts.some(({ text }) => CALLS_GEMINI.test(text));
+    for (const key of this.#callsGemini ? [...this.keys.values()].filter(({ kind }) => kind === UNPLACED) : []) {
+      this.keys.set(key.value, { ...key, kind: GEMINI, isPublic: false });
+      this.#notebook.found('security/leaked-key', `${GEMINI} ${masked(key)}: ${key.where}`, key.value);
     }
   }
 
@@ -121,8 +143,9 @@ export class KeyFinder {
     );
     for (const key of [...own, ...others]) {
       if (PLACEHOLDER.test(key.value.slice(0, 120)) && !/private|^Supabase (anon|service)/.test(key.kind)) continue;
-      if (this.keys.get(key.value)?.isPublic !== false)
-        this.keys.set(key.value, { ...key, where: this.keys.get(key.value)?.where ?? where });
+      const known = this.keys.get(key.value);
+      if (known === undefined || (known.isPublic && key.kind !== UNPLACED))
+        this.keys.set(key.value, { ...key, where: known?.where ?? where });
       this.#hidden.add(key.value);
       const line = text.slice(0, text.indexOf(key.value)).split('\n').length;
       if (!key.isPublic)
@@ -134,7 +157,11 @@ export class KeyFinder {
     return [...this.#hidden];
   }
 
+  /** The text is searched too, since a check that was cut short may not have met its keys elsewhere. */
   mask(text: string): string {
-    return this.secrets().reduce((shown, value) => shown.replaceAll(value, () => masked({ value })), text);
+    return [...this.secrets(), ...ownKeysIn(text.replace(ESCAPE, ' ')).map(({ value }) => value)].reduce(
+      (shown, value) => shown.replaceAll(value, () => masked({ value })),
+      text,
+    );
   }
 }

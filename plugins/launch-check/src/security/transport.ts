@@ -35,8 +35,7 @@ export async function checkTransport(
       ...forms,
     ]);
     for (const each of addresses)
-      if (each.protocol === 'http:' && each.origin !== client.origin)
-        notebook.found('security/mixed-content', `${path} uses ${each}`);
+      if (client.isMixed(each)) notebook.found('security/mixed-content', `${path} uses ${each}`);
   }
 }
 

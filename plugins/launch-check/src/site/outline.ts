@@ -18,7 +18,7 @@ const SOURCES: Record<string, string[]> = {
 
 interface Resource {
   url: URL;
-  kind: 'script' | 'style' | 'other';
+  kind: 'script' | 'style' | 'image' | 'other';
   /** It holds up the first paint. */
   blocks: boolean;
 }
@@ -92,7 +92,8 @@ export function outlineOf(html: string, url: URL): Outline {
         'script',
         inHead && type !== 'module' && ['async', 'defer', 'nomodule'].every((name) => attribute(name) === undefined),
       );
-    } else if (Object.hasOwn(SOURCES, tag)) for (const name of SOURCES[tag] ?? []) load(name, 'other');
+    } else if (Object.hasOwn(SOURCES, tag))
+      for (const name of SOURCES[tag] ?? []) load(name, tag === 'img' ? 'image' : 'other');
 
     if (/^(script|style|noscript|title|svg|iframe)$/.test(tag)) continue;
     for (const child of node.childNodes.toReversed()) stack.push([child, inHead || tag === 'head']);
