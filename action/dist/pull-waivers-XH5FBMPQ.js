@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{c as a}from"./chunk-QZ754BQI.js";import"./chunk-MUL6YC5A.js";import"./chunk-SVFHUN63.js";import"./chunk-7IYCIXMI.js";import"./chunk-ID7DVDFQ.js";import"./chunk-AMCOZQOZ.js";import"./chunk-PPJKGFVL.js";import"./chunk-6ZTDHEIK.js";import"./chunk-UEZD7I3L.js";import"./chunk-RSL4BIQQ.js";import"./chunk-RAJQDYZQ.js";import"./chunk-3KLSLFBU.js";import"./chunk-VSNDRR4G.js";import"./chunk-SPLPXYLV.js";export{a as readPullWaivers};

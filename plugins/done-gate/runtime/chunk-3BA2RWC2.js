@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-function s(n){let t=new Set;return e=>{if(e.type==="notice"){if(t.has(e.text))return;t.add(e.text)}n(e)}}export{s as a};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{c as i}from"./chunk-526MNZEF.js";var d=/^#\[\s*(cfg\s*\(\s*(all\s*\(\s*)?test\b|(\w+::)*test\b)/;async function f(n,s){let c=n.endsWith(".rs")&&/\btest\b/.test(s)?await i(n,s):void 0,e={source:"",tests:""},o=0,r=[];for(let t of c?.children??[]){if(t.type==="attribute_item"){r.push(t);continue}e[r.some(({text:u})=>d.test(u))?"tests":"source"]+=s.slice(o,t.end),[o,r]=[t.end,[]]}return{source:e.source+s.slice(o),tests:e.tests}}export{f as a};
