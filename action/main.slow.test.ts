@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { addEmptyCommits, pullFrom, runAction, runActionOnPull, shallowCheckout } from '../test/support/action.js';
+import { addVersion, libraryIn, RIGHT } from '../test/support/capabilities.js';
 import { type FakeGitHub, type FakeRepository, startFakeGitHub } from '../test/support/fake-github/index.js';
 import { BUGGY_PROJECT, commit, git, moveBase, repositoryWith, testFile } from '../test/support/project.js';
 import { FOLDER, POLICY, RUN, SPEC, sealRun, TASKS } from '../test/support/runs.js';
@@ -34,6 +35,14 @@ test('failures become annotations, outputs and a summary, in which their text st
   expect(job.commands.filter((line) => !line.startsWith('::error') || line.includes('##['))).toEqual([]);
   expect(job.summary).toContain('FAIL (12 errors)');
   expect(job.summary).not.toMatch(/@team|<img/);
+});
+
+test('the bundle proves a capability that a pull request adds', async () => {
+  const dir = repositoryWith(BASE);
+  await addVersion(libraryIn(dir), RIGHT);
+  commit(dir, {});
+  const job = await runActionOnPull(github, await pullFrom(github, dir), 1, { INPUT_GATES: 'done' });
+  expect([job.code, job.summary]).toEqual([0, expect.stringContaining('2 capability versions proven')]);
 });
 
 test('a flood of long findings fits the limits, and each place says what it cut', async () => {

@@ -9,12 +9,14 @@ const PAGES = readdirSync(packageFile('skills'), { recursive: true, encoding: 'u
 );
 
 test('our skills pass our own check, strictly', async () => {
-  expect((await forgegate(packageFile('skills'), ['skills', 'check', '--strict'])).stdout).toContain('PASS (6 skills)');
+  expect((await forgegate(packageFile('skills'), ['skills', 'check', '--strict'])).stdout).toContain('PASS (8 skills)');
 });
 
-test('each skill is short, and ends by saying what it needs and that it enforces nothing', () => {
+test('each skill is short, and each of the gates ends by saying what it needs and that it enforces nothing', () => {
   const texts = SKILLS.map((skill) => read(`${skill}/SKILL.md`));
-  const endings = new Set(texts.map((text) => text.slice(text.indexOf('## What this skill needs'))));
+  const ofGates = texts.filter((text) => text.includes('the forgegate command'));
+  expect(ofGates).toHaveLength(SKILLS.length - 1);
+  const endings = new Set(ofGates.map((text) => text.slice(text.indexOf('## What this skill needs'))));
   expect([...endings]).toEqual([expect.stringMatching(/npm link.*A skill alone enforces nothing/s)]);
   expect(Math.max(...texts.map((text) => text.length))).toBeLessThan(4000);
 });
@@ -22,7 +24,9 @@ test('each skill is short, and ends by saying what it needs and that it enforces
 test.each(PAGES)('%s names only commands and flags that exist, and fetches nothing by our name', async (page) => {
   const text = read(page);
   expect(text).not.toMatch(/(npx|bunx|dlx|npm (i|install|exec))( -\S+)* forgegate/);
-  for (const [, command = '', rest = ''] of text.matchAll(/(?:`|^ *)forgegate ((?:spec |runs )?[a-z]+)([^`\n]*)/gm)) {
+  for (const [, command = '', rest = ''] of text.matchAll(
+    /(?:`|^ *)forgegate ((?:spec |runs |memory |capabilities )?[a-z]+)([^`\n]*)/gm,
+  )) {
     const { stdout } = await forgegate(packageFile('.'), [...command.split(' '), '--help']);
     expect(stdout).toContain(`Usage: forgegate ${command}`);
     for (const flag of rest.match(/(?<= )--[a-z-]+/g) ?? []) expect(stdout).toContain(flag);

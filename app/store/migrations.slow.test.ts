@@ -68,6 +68,8 @@ describeOnBoth('an upgrade', (choose) => {
     expect(await databaseJournal(store.db).runs({ limit: 2 })).toEqual([
       expect.not.objectContaining({ holder: expect.anything() }),
     ]);
+    const words = await sql`select id, repairs from runs where words @@ to_tsquery('simple', 'a')`.execute(store.db);
+    expect(words.rows).toEqual([{ id: 'run-a', repairs: 0 }]);
     const queues = await sql`select name from pgboss.queue order by name`.execute(store.db);
     expect(queues.rows).toEqual([{ name: 'judging' }, { name: 'turns' }]);
 
