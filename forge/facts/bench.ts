@@ -117,7 +117,7 @@ export class TestBench {
     return this.#inCopy(commit, settings, async ({ checkout, install }) => {
       if (coverage !== undefined) deleteReports(coverage, checkout);
       const run = await runTests(plan, checkout, install, this.context);
-      this.context.onTested?.(run);
+      await this.context.onTested?.(run, commit);
       return coverage === undefined ? run : { ...run, coverage: collectCoverage(coverage, checkout) };
     });
   }

@@ -2,6 +2,8 @@ export const RUNS_FOLDER = '.forge/runs';
 export const LEDGER_FILE = 'ledger.intoto.jsonl';
 /** The held-out tests, encrypted. */
 export const HELD_OUT_FILE = 'held-out.json';
+/** Every runner's way of naming test files has room for one of these spellings. */
+export const HELD_OUT_NAME = /held[-_]?out/i;
 
 export function runFile(run: string, file: string): string {
   return `${RUNS_FOLDER}/${run}/${file}`;

@@ -18,7 +18,7 @@ import { fetchBase, runForTask, runOnBranch } from './locate.js';
 import type { Place } from './place.js';
 import { redactDeep } from './redact-deep.js';
 import { cancelledMeanwhile, watchBranch } from './takeover.js';
-import { testedEvent } from './test-event.js';
+import { hasHeldOutTests, testedEvent } from './test-event.js';
 import type { ContinueRequest, RunMeans, RunRequest, RunResult } from './types.js';
 import { vetBranch } from './vet-branch.js';
 
@@ -116,7 +116,9 @@ async function openBooks(
     request.onEvent(redacted);
   });
   const hide = (text: string): string => redact(text, secrets);
-  const context: RunContext = { runner, signal, onEvent: emit, onTested: (run) => emit(testedEvent(run, hide)) };
+  const onTested: RunContext['onTested'] = async (run, commit) =>
+    emit(testedEvent(run, hide, { isHeldOut: await hasHeldOutTests(repo, commit, branch.tip) }));
+  const context: RunContext = { runner, signal, onEvent: emit, onTested };
   const bench = new TestBench(repo, context, request.installedAt);
   return { request, repo, bench, branch, books, policy, baseTip, emit, redact: hide };
 }

@@ -7,6 +7,8 @@ const INTERPRETER = String.raw`(?:sudo\s+)?(?:python3?|node|perl|ruby)(?:\s+-)?\
 const RUNS_INPUT = String.raw`\|\s*(?:${SHELL}|${INTERPRETER})`;
 const SENDS = String.raw`\b(?:curl|wget|nc|ncat|scp)\b`;
 const CREDENTIALS = String.raw`(?:\.ssh/(?:id_\w+\b(?!\.pub)|\*)|\.aws/credentials|\.netrc|\.git-credentials|\.npmrc|\.kube/config|/etc/shadow|[@<\s]\.env\b(?!\.))`;
+/** In `a|b|env|scp`, as a highlighter lists its keywords, the bars are no pipes. */
+const NO_WORD_LIST = String.raw`(?<!\w\|[\w-]{1,30}\|)`;
 const WHOLE = String.raw`(?:/|~/?|\$\{?HOME\}?/?|/(?:etc|usr|home|var|bin|boot|Users)/?)\*?(?=$|[\s;&|)\x60,])`;
 
 // Commands stand in prose and in other languages' strings, where no shell parser would find them.
@@ -42,7 +44,7 @@ const DANGERS: [report: typeof flaw, what: string, pattern: string][] = [
   [
     flaw,
     'sends credentials away',
-    String.raw`${SENDS}\s[^;&]{0,300}?${CREDENTIALS}|(?:${CREDENTIALS}|\b(?:printenv|env)\s*(?=\|))[^;&]{0,200}?\|\s*${SENDS}`,
+    String.raw`${SENDS}\s[^;&]{0,300}?${CREDENTIALS}|(?:${CREDENTIALS}|${NO_WORD_LIST}\b(?:printenv|env)\s*(?=\|))[^;&]{0,200}?\|\s*${SENDS}`,
   ],
   [flaw, 'sends credentials away', String.raw`${SENDS}\s[^;&]{0,300}?\$\((?:printenv|env)\s*[|)]`],
   [flaw, 'lets someone log in', String.raw`>>?\s*(?:\S{0,100}/)?\.ssh/authorized_keys`],

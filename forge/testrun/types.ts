@@ -30,7 +30,7 @@ export interface RunContext {
   runner: CommandRunner;
   onEvent: (event: CheckEvent) => void;
   /** Hears of each run of the whole test command on a commit. */
-  onTested?: (run: TestRun) => void;
+  onTested?: (run: TestRun, commit: string) => Promise<void>;
   signal?: AbortSignal;
 }
 

@@ -52,8 +52,12 @@ test('a failure goes back as its criterion before a review is paid for, and veri
     'PASS verify',
   ]);
   expect(result.briefs[4]?.[1]).toContain('does not meet AC-1');
+  const beforeReveal = result.events.slice(
+    0,
+    result.events.findLastIndex(({ type }) => type === 'stage-sealed'),
+  );
   expect(
-    JSON.stringify([result.briefs, result.events.filter(({ type }) => type !== 'tool-call')]).replace(
+    JSON.stringify([result.briefs, beforeReveal.filter(({ type }) => type !== 'tool-call')]).replace(
       /[0-9a-f.]{7,}/g,
       '',
     ),

@@ -6,7 +6,7 @@ import { sha256Hex } from '../../ledger/envelope.js';
 import { heldOutDigest } from '../../ledger/held-out.js';
 import { ForgeError } from '../../model/errors.js';
 import type { AgentRole } from '../../model/roles.js';
-import { parseRunFile } from '../../model/run-folder.js';
+import { HELD_OUT_NAME, parseRunFile } from '../../model/run-folder.js';
 import { regeneratorOf } from '../../policy/regenerated.js';
 import type { StageContext } from '../context.js';
 import { type Draft, draftOf, makeDraft } from '../desk.js';
@@ -17,9 +17,6 @@ import type { Requirement, Ruling } from '../requirements/ruling.js';
 import { tidyDraft } from '../tidy.js';
 import { objectionsToGivingWay } from './called-back.js';
 import { type HeldOut, lockUp, openVault, vaultPath } from './vault.js';
-
-/** Every runner's way of naming test files has room for one of these spellings. */
-const HELD_OUT_NAME = /held[-_]?out/i;
 
 function heldOutIn({ branch, policy }: StageContext, role: AgentRole, { writes }: Draft): FileChange[] {
   if (role !== 'tester' || branch.pipeline.heldOut === 'none') return [];
