@@ -3,7 +3,8 @@ import { join, relative } from 'node:path';
 
 export type SourceCall = { file: string } & ({ method: string; path: string } | { document: string });
 
-const ROUTE = /['`](GET|POST|PUT|PATCH|DELETE) (\/[^'`\s?]*)/g;
+/** `/auth/` is not asked of GitHub: Mission Control serves it. */
+const ROUTE = /['`](GET|POST|PUT|PATCH|DELETE) (\/(?!auth\/)[^'`\s?]*)/g;
 const DOCUMENT = /(['`])(\s*(?:query|mutation)\s*\w*\s*[({][^'`]*)\1/g;
 /** These name no route that a pattern could find. */
 const HIDDEN_ROUTE = /\boctokit\.rest\b/;
