@@ -14,7 +14,7 @@ import { terminalLine } from '../forge/report/terminal.js';
 import { runWorkflowTemplate, WORKFLOWS, waiveWorkflowTemplate } from '../github/comment-workflows.js';
 import { keyLines, policyTemplate, UNKNOWN_ACTION, workflowTemplate } from '../github/templates.js';
 import { stepsWithApp, stepsWithoutServer } from './init-steps.js';
-import { operatorKeys, signingKeys } from './key-files.js';
+import { operatorKeys, personalKeys } from './key-files.js';
 import type { Terminal } from './terminal.js';
 
 interface InitOptions {
@@ -87,7 +87,7 @@ async function create(root: string, path: string, text: string): Promise<string>
 }
 
 async function personalKey(env: NodeJS.ProcessEnv): Promise<string> {
-  return (await signingKeys({ ...env, FORGEGATE_SECRET: undefined })).signer('controller').publicKey;
+  return (await personalKeys(env)).signer('controller').publicKey;
 }
 
 function personalLines(key: string | undefined): string {

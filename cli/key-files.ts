@@ -37,7 +37,11 @@ export async function operatorKeys(env: NodeJS.ProcessEnv): Promise<{ keyring: K
 
 /** The operator's keys when their secret is given, and otherwise this person's own. */
 export async function signingKeys(env: NodeJS.ProcessEnv): Promise<Keyring> {
-  if (env.FORGEGATE_SECRET) return operatorKeyring(env.FORGEGATE_SECRET);
+  return env.FORGEGATE_SECRET ? operatorKeyring(env.FORGEGATE_SECRET) : personalKeys(env);
+}
+
+/** This person's own keys, even where an operator's secret is given. */
+export async function personalKeys(env: NodeJS.ProcessEnv): Promise<Keyring> {
   const path = personalKeyFile(env);
   const pem = await readOrCreate(path, () =>
     generateKeyPairSync('ed25519').privateKey.export({ format: 'pem', type: 'pkcs8' }).toString(),
@@ -57,7 +61,7 @@ export async function secretsOf(env: NodeJS.ProcessEnv): Promise<string[]> {
 }
 
 /** What the key files hold, for a run's list of secrets: without the sandbox its commands can read them. */
-export async function keyFileSecrets(env: NodeJS.ProcessEnv): Promise<string[]> {
+async function keyFileSecrets(env: NodeJS.ProcessEnv): Promise<string[]> {
   const texts = ['operator-secret', 'personal-key.pem'].map((name) =>
     readFile(keyFile(env, name), 'utf8').catch(() => ''),
   );

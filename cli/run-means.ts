@@ -9,7 +9,7 @@ import { openSandbox } from '../forge/sandbox/bubblewrap.js';
 import { hostRunner } from '../forge/sandbox/host.js';
 import { baselineMemory } from './baseline-memory.js';
 import type { Checkout } from './checkout.js';
-import { secretsOf, signingKeys } from './key-files.js';
+import { personalKeys, secretsOf, signingKeys } from './key-files.js';
 import { type RunFlags, rememberFlags } from './run-flags.js';
 import type { Terminal } from './terminal.js';
 
@@ -35,7 +35,7 @@ export async function homeOf({ dir }: Checkout, flags: Flags, { env, signal, err
     remote: { url: dir },
     baseBranch: flags.base,
     repository: LOCAL_REPOSITORY,
-    keyring: await signingKeys(flags.personal ? { ...env, FORGEGATE_SECRET: undefined } : env),
+    keyring: await (flags.personal ? personalKeys(env) : signingKeys(env)),
     bookkeeper: fileBookkeeper(env, budgetsOf(env, flags).budgets, (text) => err(`${plainText(text)}\n`)),
     secrets: await secretsOf(env),
     signal,

@@ -8,8 +8,7 @@ import { ForgeError } from '../../forge/model/errors.js';
 import { EXIT_CODES } from '../../forge/model/verdict.js';
 import { fileBookkeeper } from '../../forge/runs/bookkeeper.js';
 import { operatorBudgets } from '../../forge/runs/budgets.js';
-import { secretValues } from '../../forge/sandbox/secrets.js';
-import { keyFileSecrets, signingKeys } from '../key-files.js';
+import { personalKeys, secretsOf } from '../key-files.js';
 import { printJson, type Terminal } from '../terminal.js';
 import { chooseRunner, chooseTasks, type TaskOptions } from './choose.js';
 import { evalProgress } from './progress.js';
@@ -42,7 +41,7 @@ export async function evalCommand(options: EvalOptions, terminal: Terminal): Pro
   }
   const means: ArmMeans = {
     // An operator's keys would vouch for these runs, and a project's policy need not list them.
-    keyring: await signingKeys({ ...env, FORGEGATE_SECRET: undefined }),
+    keyring: await personalKeys(env),
     budgets,
     bookkeeperWith: (caps) => fileBookkeeper(env, caps),
   };
@@ -55,7 +54,7 @@ export async function evalCommand(options: EvalOptions, terminal: Terminal): Pro
     arms: [...pipelines, ...(options.baseline ? [singleAgentArm(means)] : [])],
     retryFailed: options.retryFailed === true,
     setup: describeSetup(env, options, budgets),
-    secrets: [...secretValues(env), ...(await keyFileSecrets(env))],
+    secrets: await secretsOf(env),
     onEvent: progress.onEvent,
     onResults: (soFar) => writeReports(out, soFar),
   }).finally(() => {

@@ -26,7 +26,7 @@ import { plural } from '../../forge/model/words.js';
 import { answerText, lineageText, summariesText } from '../../forge/report/capabilities.js';
 import { plainText } from '../../forge/report/escape.js';
 import { progressText } from '../../forge/report/progress.js';
-import { secretsOf, signingKeys } from '../key-files.js';
+import { personalKeys, secretsOf } from '../key-files.js';
 import { printJson, type Terminal } from '../terminal.js';
 import type { EngineFlags } from './builder.js';
 
@@ -209,5 +209,5 @@ export class CapabilityCommands {
 
 /** Decisions and packages are a person's, so they are never signed with an operator's key. */
 async function personalSigner(env: NodeJS.ProcessEnv): Promise<Signer> {
-  return (await signingKeys({ ...env, FORGEGATE_SECRET: undefined })).signer('controller');
+  return (await personalKeys(env)).signer('controller');
 }

@@ -32,8 +32,9 @@ export function libraryOpener(): (cwd: string) => Promise<Opened> {
     const library = libraries.get(dir) ?? new Library(folderShelf(dir), policy);
     library.rules = policy;
     libraries.set(dir, library);
-    recent.set(cwd, { opened: { library, policy, dir, user }, until: Date.now() + POLICY_MS });
-    return { library, policy, dir, user };
+    const opened: Opened = { library, policy, dir, user };
+    recent.set(cwd, { opened, until: Date.now() + POLICY_MS });
+    return opened;
   };
 }
 
