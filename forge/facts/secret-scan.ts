@@ -18,7 +18,7 @@ const PLACEHOLDER = /EXAMPLE(KEY)?\b|[xX*]{8}|0{16}|\$\{|\{\{|<[\w-]+>/;
 const SAMPLE_LOGIN =
   /:\/\/[^/@]*(:(pass(word|wd)?\d*|pwd|secret|bar|test|\$\w+|%s|\{\w*\})@|@(localhost|127\.0\.0\.1|\[::1\]|([\w.-]+\.)?example\.\w+|[\w.-]+\.(test|invalid|example|local)|[\w-]+)(?![\w.-]))/i;
 
-/** The scanner's own bookkeeping grows with the square of its calls, so files are scanned together under this name. */
+/** Each scan sets all the rules up anew, so files are scanned together under this name. */
 export function batchName(path: string): string {
   return /^(\.npmrc|package(-lock)?\.json)$/.exec(posix.basename(path))?.[0] ?? 'added.txt';
 }
@@ -35,10 +35,14 @@ export async function loadSecretScanner(): Promise<void> {
 }
 
 async function scan(filePath: string, content: string): Promise<Hit[]> {
-  const [{ lintSource }, preset] = await Promise.all([
+  const [{ lintSource }, preset, { secretLintProfiler }] = await Promise.all([
     import('@secretlint/core'),
     import('@secretlint/secretlint-rule-preset-recommend'),
+    import('@secretlint/profiler'),
   ]);
+  // The profiler has no switch. It keeps every mark of every scan and searches them all after each new one, so a
+  // process that stays up would stall for longer and longer.
+  secretLintProfiler.mark = () => {};
   // Without the filter, a `secretlint-disable` comment in the change cannot switch the scan off.
   const rules = preset.rules
     .filter(({ meta }) => !meta.id.endsWith('filter-comments'))
