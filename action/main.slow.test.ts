@@ -39,7 +39,8 @@ test('failures become annotations, outputs and a summary, in which their text st
 
 test('the bundle proves a capability that a pull request adds', async () => {
   const dir = repositoryWith(BASE);
-  await addVersion(libraryIn(dir), RIGHT);
+  const { state, problems } = await addVersion(libraryIn(dir), RIGHT);
+  expect({ state, problems }).toEqual({ state: 'trusted' });
   commit(dir, {});
   const job = await runActionOnPull(github, await pullFrom(github, dir), 1, { INPUT_GATES: 'done' });
   expect([job.code, job.summary]).toEqual([0, expect.stringContaining('2 capability versions proven')]);

@@ -2,7 +2,7 @@
 export const LIMITS = {
   /** QuickJS asks whether to stop about every 10,000 branches, so this bound is the same on every machine. */
   polls: 2000,
-  /** For work that QuickJS does without asking, such as one long regular expression. */
+  /** Of processor time, for work that QuickJS does without asking, such as one long regular expression. */
   seconds: 3,
   megabytes: 64,
   stackBytes: 256 * 1024,

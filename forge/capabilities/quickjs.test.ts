@@ -1,4 +1,6 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { shippedCapabilities } from './drafts.js';
+import { LIMITS } from './limits.js';
 import { callCapability, prove } from './prove.js';
 import { runInQuickJs } from './quickjs.js';
 import { staticProblems } from './static-policy.js';
@@ -79,3 +81,13 @@ test.each([...shippedCapabilities()].filter(([, { input }]) => input.type === 's
       expect(await callCapability(definition, text)).toHaveProperty('value');
   },
 );
+
+test('time in which the host is busy is not held against the function', async () => {
+  await body('return 0');
+  await nextTurn();
+  const result = body('return payload + 1', 1);
+  // Lets the call begin, without letting its answer in.
+  for (let turn = 0; turn < 20; turn++) await Promise.resolve();
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, LIMITS.seconds * 1000 + 200);
+  expect(await result).toEqual({ value: 2 });
+});

@@ -1,4 +1,4 @@
-import { takeTurns } from './turns.js';
+import { takeTurns } from '../model/turns.js';
 
 /** Time is booked this far ahead, so a killed process is charged at most this much too much. */
 const SLICE_MS = 20_000;

@@ -1,10 +1,10 @@
 import { describeError } from '../model/errors.js';
 import type { RunEvent } from '../model/events.js';
 import { STOPS } from '../model/roles.js';
+import { takeTurns } from '../model/turns.js';
 import { clip } from '../model/words.js';
 import { HEARTBEAT_MS, isHeld, thisProcess } from './holder.js';
 import type { Journal, RunSummary, TimedEvent } from './journal.js';
-import { takeTurns } from './turns.js';
 
 const LONGEST_DETAIL = 1000;
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { describeError, ForgeError } from '../../model/errors.js';
+import { takeTurns } from '../../model/turns.js';
 import { userFolder } from '../../model/user-folders.js';
 import { OverBudget } from '../allowance.js';
 import { type Charge, summed, takenBack } from '../charges.js';
@@ -17,7 +18,6 @@ import {
   summarySchema,
   type TimedEvent,
 } from '../journal.js';
-import { takeTurns } from '../turns.js';
 import { appendLines, readLines, readLinesBackwards } from './lines.js';
 import { SpendLog } from './spend-log.js';
 
