@@ -31,11 +31,14 @@ cpSync(packageFile('plugins/launch-check'), plugin, {
   filter: (path) => basename(path) !== 'node_modules',
 });
 
+/** A name that is not a local one. It is reached only through reroute.cjs. */
+export const PUBLIC_HOST = 'bakery.test';
+
 let certificate: { key: Buffer; cert: Buffer; file: string } | undefined;
 function ownCertificate() {
   if (certificate === undefined) {
     const dir = tempDir();
-    const subject = ['-subj', '/CN=127.0.0.1', '-addext', 'subjectAltName=IP:127.0.0.1'];
+    const subject = ['-subj', '/CN=127.0.0.1', '-addext', `subjectAltName=IP:127.0.0.1,DNS:${PUBLIC_HOST}`];
     execFileSync(
       'openssl',
       ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', 'key', '-out', 'cert', ...subject],

@@ -51,7 +51,9 @@ async function checkRedirect(url: URL, deadline: AbortSignal, notebook: Notebook
     throw error;
   });
   if (reply === undefined) notebook.notChecked.add('The redirect from HTTP: nothing answers there.');
-  else if (reply.status < 400 && resolve(reply.headers.location ?? '', plain)?.protocol !== 'https:')
+  else if (reply.status >= 400)
+    notebook.notChecked.add(`The redirect from HTTP: ${plain} answers HTTP ${reply.status}.`);
+  else if (resolve(reply.headers.location ?? '', plain)?.protocol !== 'https:')
     notebook.found('security/no-redirect', `${plain} answers HTTP ${reply.status}`);
 }
 
