@@ -326,3 +326,10 @@ describe('a package', () => {
     expect(await importCapability(library, (await exported()).folder, AUTHOR)).toMatchObject({ state: 'rejected' });
   });
 });
+
+test('drift with no proof to replay is no pass', async () => {
+  const library = libraryIn();
+  await expect(drift(library, 'a')).rejects.toThrow('nothing to replay');
+  await submitOwn(library, NAME, definitionOf('function run() { return 1; }'), AUTHOR);
+  await expect(drift(library, 'a')).rejects.toThrow('nothing to replay');
+});

@@ -1,4 +1,5 @@
 import { ForgeError } from '../model/errors.js';
+import { CAPABILITIES_FOLDER } from '../model/memory-folders.js';
 import type { Author } from './admit.js';
 import type { Example } from './definition.js';
 import { type Capability, casesBinding, labelOf, leadingVersion, type State, type Version } from './history.js';
@@ -93,6 +94,11 @@ export async function drift(library: Library, by: string): Promise<Drift> {
       await library.append(name, (placement) => ({ ...placement, kind: 'quarantine', by, of: [version.id], reason }));
     }
   }
+  if (found.versions === 0 && found.drifted.length === 0)
+    throw new ForgeError(
+      `There is nothing to replay: ${CAPABILITIES_FOLDER} holds no accepted version.`,
+      'Check that this is the right checkout and branch. `forgegate capabilities list` shows what it has.',
+    );
   return { ...found, verdict: found.drifted.length > 0 ? 'fail' : 'pass' };
 }
 
