@@ -13,7 +13,7 @@ const text = (most: number): z.ZodString =>
     .string()
     .trim()
     .max(most)
-    .refine((value) => !value.includes('\0'), 'expected no NUL character');
+    .refine((value) => !value.includes('\0'), 'must not hold a NUL character');
 const count = (least: number, most: number, usual: number): z.ZodType<number> =>
   z.coerce.number().int().min(least).max(most).default(usual);
 const repositoryName = text(300).min(1).describe('As OWNER/NAME');
@@ -62,7 +62,7 @@ export const runsQuery = z.strictObject({
   q: text(200).optional().describe("An issue's number, or words that begin words of the title"),
   before: z
     .string()
-    .regex(/^\d{1,14}_[\w-]{1,100}$/, 'expected the `next` of an earlier page')
+    .regex(/^\d{1,14}_[\w-]{1,100}$/, 'must be the `next` of an earlier page')
     .optional(),
   limit: count(1, 100, 25),
 });
@@ -102,7 +102,7 @@ export const startBody = z.strictObject({
     .max(2 ** 31),
   pipeline: z
     .string()
-    .regex(/^[a-z][a-z0-9-]{0,29}$/)
+    .regex(/^[a-z][a-z0-9-]{0,29}$/, 'must be a name of up to 30 lower-case letters, digits and hyphens')
     .optional(),
   digest: z.string().max(64).optional().describe('From GET /issue. The run is refused if the text has changed since.'),
 });

@@ -4,6 +4,7 @@ import type * as z from 'zod';
 import { sha256Hex } from '../../forge/ledger/envelope.js';
 import { keyName } from '../../forge/model/words.js';
 import { readBody } from '../http.js';
+import { plainIssue } from './plain-issues.js';
 import { Refusal } from './refusal.js';
 
 const MOST_BODY_BYTES = 128 * 1024;
@@ -37,9 +38,11 @@ export function redirect(response: ServerResponse, location: string): true {
 }
 
 export function validated<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
-  const parsed = schema.safeParse(value);
+  const parsed = schema.safeParse(value, { error: plainIssue });
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.map(({ path, message }) => `${keyName(path) || what}: ${message}.`);
+  const problems = parsed.error.issues.map(
+    ({ path, message }) => `${path.length > 0 ? `"${keyName(path)}"` : `The ${what}`} ${message}.`,
+  );
   throw new Refusal(
     422,
     problems.join(' '),
