@@ -78,3 +78,12 @@ test.each([
     stderr: expect.stringMatching(message),
   });
 });
+
+test.each([
+  ['.forge/lessons/a.md', 'is a lesson'],
+  ['.forge/capabilities/a.json', "is part of a capability's history"],
+  ['.forge/other.md', "is part of a run's record"],
+])('no role may write %s, which %s', async (path, what) => {
+  const { roles } = await explained(dir, path);
+  expect(roles).toEqual(Array(5).fill(expect.objectContaining({ write: 'no', reason: expect.stringContaining(what) })));
+});

@@ -8,7 +8,7 @@ import { stepName } from '../ledger/chain.js';
 import { type Link, ledgerLines } from '../ledger/envelope.js';
 import { fingerprint } from '../ledger/keys.js';
 import type { Predicate } from '../ledger/statement.js';
-import { LEDGER_FILE, runFile } from '../model/run-folder.js';
+import { LEDGER_FILE, runFile, taskIn } from '../model/run-folder.js';
 import type { TestCase } from '../model/tests.js';
 import { clip, listSome } from '../model/words.js';
 import { pathClassifier } from '../policy/scopes.js';
@@ -39,7 +39,7 @@ export async function describeChain(change: Change, run: RunFacts): Promise<Doss
         'A rebase changed its commits. It needs a new verify.',
       notLatest?.message,
     ].filter((caveat) => typeof caveat === 'string'),
-    issue: clip(/^(`{3,})text\r?\n([\s\S]*)\n\1\s*$/m.exec(issue)?.[2] ?? issue, LONGEST_ISSUE),
+    issue: clip(taskIn(issue), LONGEST_ISSUE),
     links: lines.map((_, index) => ({
       position: index + 1,
       state: !isRefused ? 'holds' : index + 1 === chain.problem?.line ? 'fails' : 'untrusted',

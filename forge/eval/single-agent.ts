@@ -12,10 +12,10 @@ import { Repository } from '../git/repository.js';
 import { readFiles } from '../git/trees.js';
 import { packageFile } from '../model/assets.js';
 import type { Budgets } from '../model/budget.js';
-import { type RunEvent, withoutRepeats } from '../model/events.js';
 import { LOCAL_REPOSITORY } from '../model/repository.js';
 import { AGENT_ROLES, type Outcome } from '../model/roles.js';
 import { outOfTime } from '../pipeline/agent-stage.js';
+import { announcer } from '../pipeline/announcer.js';
 import { classifierAfter } from '../pipeline/baseline.js';
 import type { WorkContext } from '../pipeline/context.js';
 import { Desk, type Draft, makeDraft } from '../pipeline/desk.js';
@@ -25,7 +25,6 @@ import { orientation } from '../pipeline/orientation.js';
 import { pauser } from '../pipeline/pause.js';
 import type { Place } from '../pipeline/place.js';
 import { quoted } from '../pipeline/quoting.js';
-import { redactDeep } from '../pipeline/redact-deep.js';
 import { describeProblem, listObjections } from '../pipeline/requirements/ruling.js';
 import { runTestsTool } from '../pipeline/run-tests-tool.js';
 import type { Policy } from '../policy/schema.js';
@@ -95,11 +94,7 @@ export function singleAgentArm({ keyring, budgets, bookkeeperWith }: ArmMeans): 
 
 async function openContext({ repo, policy, baseTip }: Place, job: Job, books: Books): Promise<Context> {
   const { runner, signal, secrets } = job;
-  const emit = withoutRepeats((event: RunEvent) => {
-    const redacted = redactDeep(event, secrets);
-    books.record(redacted);
-    job.onEvent(redacted);
-  });
+  const emit = announcer(books, job.onEvent, secrets);
   emit({ type: 'run-started', run: NAME, branch: NAME, resumed: false });
   const bench = new TestBench(repo, { runner, signal, onEvent: emit }, job.installedAt);
   const setup = await chooseTestSetup(await readFiles(repo, baseTip), policy);

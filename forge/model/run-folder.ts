@@ -15,6 +15,11 @@ export function parseRunFile(path: string): { run: string; file: string } | unde
   return run === undefined || file === undefined ? undefined : { run, file };
 }
 
+/** The task as it was written, out of the fence that issue.md holds it in. */
+export function taskIn(issueFile: string): string {
+  return /^(`{3,})text\r?\n([\s\S]*)\n\1\s*$/m.exec(issueFile)?.[2] || issueFile;
+}
+
 /** The number that tags such as `AC-42.1` use for the run `42-some-title`. */
 export function runNumber(run: string): string | undefined {
   return /^0*(\d+)(?:-|$)/.exec(run)?.[1];

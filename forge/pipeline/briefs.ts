@@ -1,7 +1,7 @@
 import { brokenSuites, redTests } from '../facts/colour.js';
 import { unifiedDiff } from '../git/history.js';
 import { readFiles } from '../git/trees.js';
-import { runFile, runNumber, unfinishedWorkFile } from '../model/run-folder.js';
+import { runFile, runNumber, taskIn, unfinishedWorkFile } from '../model/run-folder.js';
 import { testKey } from '../model/tests.js';
 import { ROLE_OF } from '../policy/pipelines.js';
 import type { StageContext } from './context.js';
@@ -95,5 +95,5 @@ function unfinishedWork({ branch }: StageContext, stage: AgentStage, files: Read
 
 /** issue.md holds the task in a fence already, and a second around it would only confuse. */
 function withoutWrapping(file: string, text: string | undefined): string | undefined {
-  return (file === 'issue.md' && /^(`{3,})text\r?\n([\s\S]*)\n\1\s*$/m.exec(text ?? '')?.[2]) || text;
+  return file === 'issue.md' && text !== undefined ? taskIn(text) : text;
 }

@@ -3,13 +3,13 @@ import { listChanges } from '../git/history.js';
 import { Repository } from '../git/repository.js';
 import { isWithheld } from '../ledger/course.js';
 import { sealedCosts } from '../ledger/spend.js';
-import { type RunEvent, withoutRepeats } from '../model/events.js';
 import { RUNS_FOLDER } from '../model/run-folder.js';
 import { addUsage, NO_USAGE } from '../model/usage.js';
 import { TYPE_OF } from '../policy/templates.js';
 import { memoryBookkeeper } from '../runs/bookkeeper.js';
 import { redact } from '../sandbox/secrets.js';
 import type { RunContext } from '../testrun/types.js';
+import { announcer } from './announcer.js';
 import type { RunBranch } from './branch.js';
 import type { RunBasis } from './context.js';
 import { drive, type Errand, vetRoles } from './drive.js';
@@ -110,11 +110,7 @@ async function openBooks(
     sealed: sealedCosts(branch.steps),
     budgets: policy.budgets,
   });
-  const emit = withoutRepeats((event: RunEvent) => {
-    const redacted = redactDeep(event, secrets);
-    books.record(redacted);
-    request.onEvent(redacted);
-  });
+  const emit = announcer(books, request.onEvent, secrets);
   const hide = (text: string): string => redact(text, secrets);
   const onTested: RunContext['onTested'] = async (run, commit) =>
     emit(testedEvent(run, hide, { isHeldOut: await hasHeldOutTests(repo, commit, branch.tip) }));

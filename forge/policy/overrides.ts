@@ -1,3 +1,4 @@
+import { describeRecord } from '../model/memory-folders.js';
 import type { Role } from '../model/roles.js';
 import { exactly, foldPath, fromRoot, inAnySpelling } from './globs.js';
 import { belongsToTests, isDocument, type PathKind, pathClassifier, promptFiles } from './path-kinds.js';
@@ -14,7 +15,7 @@ export function scopeOf({ roles }: Policy, role: Role): ScopeOverride {
 export function whyClosed(policy: Policy, path: string): string | undefined {
   const folded = foldPath(path);
   if (/(^|\/)(\.git|git~1)(\/|$)/.test(folded)) return `${path} is git's own, which no role may write`;
-  if (/^\.forge(\/|$)/.test(folded)) return `${path} is part of a run's record`;
+  if (/^\.forge(\/|$)/.test(folded)) return `${path} is ${describeRecord(folded)}`;
   const [role] = promptFiles(policy).get(folded) ?? [];
   if (role !== undefined)
     return `${path} is the ${role} role's prompt and so part of the policy, which no role may write`;

@@ -1,3 +1,4 @@
+import { describeRecord } from '../model/memory-folders.js';
 import type { Role } from '../model/roles.js';
 import { HELD_OUT_FILE, isUnfinishedWork, parseRunFile, runFile } from '../model/run-folder.js';
 import { addedBy, scopeOf, whyClosed, whyNarrowed, whyNotGained } from './overrides.js';
@@ -15,8 +16,7 @@ export interface Write {
   addsStubs?: boolean;
 }
 
-const KIND_NAMES: Record<PathKind, string> = {
-  record: "part of a run's record",
+const KIND_NAMES: Record<Exclude<PathKind, 'record'>, string> = {
   harness: 'part of the harness or policy',
   test: 'a test or fixture',
   source: 'source',
@@ -83,6 +83,7 @@ function builtInViolation(role: Role, write: Write, { run, pipeline, classify }:
   };
   const [allowed, scope] = scopes[role];
   if (allowed) return undefined;
-  const what = role === 'reviewer' && kind === 'test' ? 'an existing test file' : KIND_NAMES[kind];
+  const name = kind === 'record' ? describeRecord(write.path) : KIND_NAMES[kind];
+  const what = role === 'reviewer' && kind === 'test' ? 'an existing test file' : name;
   return `${write.path} is ${what}, and the ${role} role may write only ${scope}`;
 }

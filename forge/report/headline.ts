@@ -1,5 +1,5 @@
 import { RULES } from '../model/rules.js';
-import type { Finding, Verdict } from '../model/verdict.js';
+import type { Finding, ReviewFinding, Verdict } from '../model/verdict.js';
 import { plural } from '../model/words.js';
 
 /** All findings, the most serious first. */
@@ -12,6 +12,11 @@ export function findingsOf(verdict: Verdict): Finding[] {
 
 export function canBeWaived(finding: Finding): boolean {
   return finding.severity === 'error' && RULES[finding.rule] !== 'failure';
+}
+
+/** What became of a proven finding, as the end of a sentence. Nothing is claimed for a run that has not finished. */
+export function fateOf({ reopened }: Pick<ReviewFinding, 'reopened'>, isFinished: boolean): string {
+  return isFinished ? `, then fixed${reopened ? ' or withdrawn' : ''}` : '';
 }
 
 export function locationOf({ path, line }: Finding): string | undefined {

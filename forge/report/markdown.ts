@@ -1,7 +1,7 @@
 import type { CriterionEvidence, Finding, GateResult, RunEvidence, Verdict } from '../model/verdict.js';
 import { clip, listSome, plural, shortId } from '../model/words.js';
 import { markdownBlock, markdownCode, markdownText } from './escape.js';
-import { canBeWaived, findingsOf, headline, locationOf } from './headline.js';
+import { canBeWaived, fateOf, findingsOf, headline, locationOf } from './headline.js';
 import { costsMarkdown, describePlayers, describeUsage } from './usage.js';
 
 const ICONS: Record<GateResult['status'], string> = { pass: '✅', warn: '⚠️', fail: '❌', skip: '➖', error: '❓' };
@@ -131,7 +131,7 @@ function runSection(run: RunEvidence, named: boolean, most: number): string {
   );
   const reviews = run.steps.filter(({ stage }) => stage === 'review').length;
   const findings = some(run.reviewFindings, most, ({ priority, text: finding, tests, reopened }) => {
-    const fixed = run.finished ? `, then fixed${reopened ? ' or withdrawn' : ''}` : '';
+    const fixed = fateOf({ reopened }, run.finished);
     const proof =
       tests.length > 0 ? `proven by ${plural(tests.length, 'red test')}${fixed}` : 'not proven, left as it is';
     return `- **${priority}**, ${proof}: ${prose(finding).trim()}`;

@@ -1,7 +1,7 @@
 import type { CriterionEvidence, Finding, GateResult, ReviewFinding, Verdict } from '../model/verdict.js';
 import { clip, oneLine } from '../model/words.js';
 import { plainText } from './escape.js';
-import { canBeWaived, findingsOf, headline, locationOf } from './headline.js';
+import { canBeWaived, fateOf, findingsOf, headline, locationOf } from './headline.js';
 import type { Paint, Style } from './paint.js';
 
 const STATUS_STYLES: Record<GateResult['status'], Style> = {
@@ -45,7 +45,7 @@ export function verdictText(verdict: Verdict, paint: Paint, room: typeof SCREEN 
 }
 
 function reviewLine({ priority, text, tests, reopened }: ReviewFinding, isFinished: boolean): string {
-  const fixed = isFinished ? `, then fixed${reopened ? ' or withdrawn' : ''}` : '';
+  const fixed = fateOf({ reopened }, isFinished);
   return `Review, ${priority}, ${tests.length > 0 ? `proven by a red test${fixed}` : 'not proven'}: ${terminalLine(text)}`;
 }
 

@@ -3,10 +3,10 @@ import { challenge } from '../../capabilities/admit.js';
 import type { Version } from '../../capabilities/history.js';
 import { type Builder, standingOf } from '../../capabilities/request.js';
 import { describeError, ForgeError } from '../../model/errors.js';
-import { type RunEvent, withoutRepeats } from '../../model/events.js';
+import type { RunEvent } from '../../model/events.js';
 import { LOCAL_REPOSITORY } from '../../model/repository.js';
 import type { Bookkeeper } from '../../runs/books.js';
-import { redactDeep } from '../redact-deep.js';
+import { announcer } from '../announcer.js';
 import { reviewCapability } from './review.js';
 import { RoleStopped, type Workshop } from './sitting.js';
 import { writeCapability } from './write.js';
@@ -41,11 +41,7 @@ export async function capabilityBuilder({ bookkeeper, dir, secrets, onEvent, ...
       sealed: [],
       budgets: policy.budgets,
     });
-    const emit = withoutRepeats((event: RunEvent) => {
-      const redacted = redactDeep(event, secrets);
-      books.record(redacted);
-      onEvent(redacted);
-    });
+    const emit = announcer(books, onEvent, secrets);
     try {
       emit({ type: 'run-started', run: name, branch: '', resumed: false });
       for (const text of books.notices ?? []) emit({ type: 'notice', text });
