@@ -74,6 +74,17 @@ test('words alone never count as done', async () => {
   });
 });
 
+test('the reply that ends the work with no call is shown, on one line and cut short', async () => {
+  const unparsed = { text: `<tool_call>\n[{"name": "note"}]${' and on'.repeat(100)}`, calls: [] };
+  const given = assignment();
+  await scriptedEngine(testerScript(TALK, TALK, unparsed))
+    .open(given)
+    .work();
+  expect(given.events.filter(({ type }) => type === 'notice')).toEqual([
+    { type: 'notice', text: expect.stringMatching(/only text: <tool_call> \[\{"name": "note"\}\].{269}…$/) },
+  ]);
+});
+
 test("a scripted model's steps are reserved too, in a stage and its repairs together", async () => {
   const endless = Array.from({ length: 99 }, (_, n) => ({ calls: [note(`${n}`)] }));
   const given = { ...assignment([noteTool()]), allowance: allowance({ steps: 4 }) };

@@ -1,12 +1,16 @@
 import type { AssistantModelMessage } from 'ai';
 import type { Player, Usage } from '../model/usage.js';
+import { clip, oneLine } from '../model/words.js';
 import { OverBudget } from '../runs/allowance.js';
+import { redact } from '../sandbox/secrets.js';
 import { Caller, type Reply, Unanswered } from './caller.js';
 import type { Assignment, Engine, Session, Submission } from './engine.js';
 import { History } from './history.js';
 import type { Model } from './model.js';
 import { type ExtraTools, resultPart, Toolbox, wireName } from './toolbox.js';
 import { Watch } from './watch.js';
+
+const LAST_WORDS = 300;
 
 interface Options {
   /** Asked once for each session. */
@@ -89,8 +93,17 @@ class Conversation implements Session {
         },
         this.model.countsWholePrompt ? usage.inputTokens : undefined,
       );
-      if (stop !== undefined) return stop;
+      if (stop === undefined) continue;
+      if (outcomes.length === 0) this.showLastWords(reply.text);
+      return stop;
     }
+  }
+
+  /** Only the words tell a model that will not call tools from a server that does not recognise its calls. */
+  private showLastWords(text: string): void {
+    const words = clip(oneLine(redact(text, this.options.secrets ?? [])), LAST_WORDS);
+    if (words !== '')
+      this.assignment.onEvent({ type: 'notice', text: `The model's last reply was only text: ${words}` });
   }
 }
 
