@@ -33,3 +33,17 @@ test('scripted figures say so before anything else, and give no cost', () => {
   expect(page).toMatch(/<title>[^<]*\(scripted\).*say nothing of any model.*<h2>False ready/s);
   expect(page).toContain('Cost per solved task</th><td>no model');
 });
+
+test.each([
+  ['blocked', /Not measured<\/strong> since it never.*full and the single agent were right on no task/s],
+  ['ready', /0 of 1 \(0%\)<\/strong>.*full and the single agent were right equally often/s],
+])('when both arms end as %s, the tie is not worded as more than it is', (outcome, words) => {
+  const arms = ['full', 'single-agent'].map((name) => ({ name, isBaseline: name !== 'full' }));
+  const trials = arms.map(({ name }) =>
+    trialResult(
+      { task: 'one', arm: name, repeat: 1, kind: 'bug', repository: '' },
+      { ms: 1, modelCalls: 1, answer: { outcome, reason: '', head: '', costs: [] }, marks: { unmet: [] } },
+    ),
+  );
+  expect(evalPage({ ...resultsWith('a', false), ...summarise(arms, trials), trials })).toMatch(words);
+});

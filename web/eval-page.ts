@@ -81,7 +81,7 @@ ${errors.length > 0 && html`<h2>Trials that could not run</h2><ul>${errorItems}<
 
 function headline({ name, falseReady, solved }: ArmSummary): Markup {
   if (falseReady.of === 0)
-    return html`<p>${name}<strong>Never</strong> said “ready”. It solved ${describeShare(solved)}.</p>`;
+    return html`<p>${name}<strong>Not measured</strong> since it never said “ready”. It solved ${describeShare(solved)}.</p>`;
   return html`<p>${name}<strong>${describeShare(falseReady)}</strong> of its “ready” were false. It solved ${describeShare(solved)}.</p>`;
 }
 

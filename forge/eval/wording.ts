@@ -1,6 +1,6 @@
 import { listSome, plural } from '../model/words.js';
 import { describeDuration, describePlayers, describePrice } from '../report/usage.js';
-import type { Grade } from './grade.js';
+import { type Grade, isRight } from './grade.js';
 import type { EvalResults } from './results.js';
 import type { ArmSummary, Figures, Share } from './summary.js';
 
@@ -74,7 +74,11 @@ export function comparisonsOf({ arms, repeats, trials }: EvalResults): string[] 
   const compared = arms.flatMap(({ name, againstBaseline, trials: count }) => {
     if (againstBaseline === undefined || count === 0) return [];
     const { better, worse, p } = againstBaseline;
-    if (better + worse === 0) return [`${name} and the single agent did equally well on every task.`];
+    if (better + worse === 0) {
+      return trials.some(({ arm, grade }) => arm === name && isRight(grade))
+        ? [`${name} and the single agent were right equally often on every task.`]
+        : [`${name} and the single agent were right on no task.`];
+    }
     const weight = p < 0.05 ? 'That is more than chance would explain' : 'That could be chance';
     const test = `sign test, p ${p < 0.001 ? '< 0.001' : `= ${p.toFixed(3)}`}`;
     return [`${name} beat the single agent on ${plural(better, 'task')}, and lost on ${worse}. ${weight} (${test}).`];
