@@ -75,7 +75,7 @@ export function comparisonsOf({ arms, repeats, trials }: EvalResults): string[] 
     if (againstBaseline === undefined || count === 0) return [];
     const { better, worse, p } = againstBaseline;
     if (better + worse === 0) {
-      return trials.some(({ arm, grade }) => arm === name && isRight(grade))
+      return trials.some(({ grade }) => isRight(grade))
         ? [`${name} and the single agent were right equally often on every task.`]
         : [`${name} and the single agent were right on no task.`];
     }
