@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{c as a}from"./chunk-STRZ65D3.js";import"./chunk-OM2FMSFL.js";import"./chunk-NIFNE2IG.js";import"./chunk-7IYCIXMI.js";import"./chunk-ID7DVDFQ.js";import"./chunk-AMCOZQOZ.js";import"./chunk-PPJKGFVL.js";import"./chunk-4EWVJGQM.js";import"./chunk-SH3OQA3N.js";import"./chunk-GTXMS3OY.js";import"./chunk-RSL4BIQQ.js";import"./chunk-FKSIDEFG.js";import"./chunk-3URBI4OK.js";import"./chunk-VSNDRR4G.js";import"./chunk-SPLPXYLV.js";export{a as readPullWaivers};

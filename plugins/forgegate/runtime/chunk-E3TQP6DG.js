@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
+var e=".forge/capabilities",s=".forge/lessons";function i(t,n){let r=n.startsWith(`${t}/`)?n.slice(t.length+1):void 0;return r?.includes("/")?void 0:r}function o(t){return t.startsWith(`${e}/`)?"part of a capability's history":t.startsWith(`${s}/`)?"a lesson":"part of a run's record"}export{e as a,s as b,i as c,o as d};
