@@ -15,6 +15,11 @@ export function parseRunFile(path: string): { run: string; file: string } | unde
   return run === undefined || file === undefined ? undefined : { run, file };
 }
 
+/** Whether a change adds a file that is named as a held-out test. The run's own held-out.json is none. */
+export function addsHeldOutFile({ path, status }: { path: string; status: string }): boolean {
+  return status === 'added' && HELD_OUT_NAME.test(path) && parseRunFile(path) === undefined;
+}
+
 /** The task as it was written, out of the fence that issue.md holds it in. */
 export function taskIn(issueFile: string): string {
   return /^(`{3,})text\r?\n([\s\S]*)\n\1\s*$/m.exec(issueFile)?.[2] || issueFile;

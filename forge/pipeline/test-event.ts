@@ -2,7 +2,7 @@ import { brokenSuites, redTests } from '../facts/colour.js';
 import { listChanges } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
 import type { RunEvent } from '../model/events.js';
-import { HELD_OUT_NAME, parseRunFile } from '../model/run-folder.js';
+import { addsHeldOutFile } from '../model/run-folder.js';
 import { countTests, testKey } from '../model/tests.js';
 import { clip, lastLines, withoutStack } from '../model/words.js';
 import type { TestRun } from '../testrun/types.js';
@@ -12,8 +12,7 @@ const LONGEST_MESSAGE = 1500;
 
 /** Whether a commit has held-out tests that the run's branch does not show yet. */
 export async function hasHeldOutTests(repo: Repository, commit: string, tip: string): Promise<boolean> {
-  const changes = await listChanges(repo, tip, commit);
-  return changes.some(({ path, status }) => status === 'added' && HELD_OUT_NAME.test(path) && !parseRunFile(path));
+  return (await listChanges(repo, tip, commit)).some(addsHeldOutFile);
 }
 
 /** `redact` comes before any text is cut, since half a secret would no longer be recognised. */

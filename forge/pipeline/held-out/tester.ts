@@ -6,7 +6,7 @@ import { sha256Hex } from '../../ledger/envelope.js';
 import { heldOutDigest } from '../../ledger/held-out.js';
 import { ForgeError } from '../../model/errors.js';
 import type { AgentRole } from '../../model/roles.js';
-import { HELD_OUT_NAME, parseRunFile } from '../../model/run-folder.js';
+import { addsHeldOutFile, HELD_OUT_NAME } from '../../model/run-folder.js';
 import { regeneratorOf } from '../../policy/regenerated.js';
 import type { StageContext } from '../context.js';
 import { type Draft, draftOf, makeDraft } from '../desk.js';
@@ -20,10 +20,7 @@ import { type HeldOut, lockUp, openVault, vaultPath } from './vault.js';
 
 function heldOutIn({ branch, policy }: StageContext, role: AgentRole, { writes }: Draft): FileChange[] {
   if (role !== 'tester' || branch.pipeline.heldOut === 'none') return [];
-  return writes.filter(
-    ({ path, status }) =>
-      status === 'added' && HELD_OUT_NAME.test(path) && !parseRunFile(path) && !regeneratorOf(policy, path),
-  );
+  return writes.filter((write) => addsHeldOutFile(write) && !regeneratorOf(policy, write.path));
 }
 
 export function holdsOut(context: StageContext, role: AgentRole, draft: Draft): boolean {
