@@ -41,10 +41,11 @@ export async function relay(context: BrowserContext, client: Client): Promise<Tr
       return route.abort('blockedbyclient');
     }
     traffic.replies.push(reply);
-    if (/^(image|font|script|stylesheet)$/.test(type)) client.keep(url, reply);
     if (type === 'script') traffic.scripts.push(reply.url);
-    if (/^(image|font|script|stylesheet)$/.test(type) && url.pathname !== '/favicon.ico')
-      traffic.files.push(reply.url.href);
+    if (/^(image|font|script|stylesheet)$/.test(type)) {
+      client.keep(url, reply);
+      if (url.pathname !== '/favicon.ico') traffic.files.push(reply.url.href);
+    }
     // The browser is not told of a redirect, so it would look for this script's imports in the wrong folder.
     if (
       type === 'script' &&

@@ -120,10 +120,10 @@ async function look(
   for (const text of logged.filter((each) => !NOT_THE_CONSOLES.test(each)))
     notebook.found('speed/console', `${path}: ${text}`);
   for (const { url, status } of traffic.replies)
-    if (status >= 500 || (status === 404 && url.pathname !== '/favicon.ico' && !traffic.files.includes(url.href)))
-      notebook.found('speed/console', `${path}: ${url.pathname} gave HTTP ${status}`);
-    else if (status === 404 && traffic.files.includes(url.href))
+    if (status === 404 && traffic.files.includes(url.href))
       notebook.found('search/broken-link', `${path} points to ${pathOf(url, origin)}: HTTP 404`);
+    else if (status >= 500 || (status === 404 && url.pathname !== '/favicon.ico'))
+      notebook.found('speed/console', `${path}: ${url.pathname} gave HTTP ${status}`);
   return { loadMs, screenshot: await tab.screenshot({ type: 'jpeg', quality: 80, animations: 'disabled' }) };
 }
 

@@ -1,4 +1,5 @@
 import { lintSource } from '@secretlint/core';
+import { secretLintProfiler } from '@secretlint/profiler';
 import { rules as preset } from '@secretlint/secretlint-rule-preset-recommend';
 import type { Notebook } from '../notebook.js';
 import type { Text } from '../site/scripts.js';
@@ -47,8 +48,11 @@ const PLACEHOLDER =
 const RULES = preset
   .filter(({ meta }) => !meta.id.endsWith('filter-comments'))
   .map((rule) => ({ id: rule.meta.id, rule }));
-/** secretlint's own bookkeeping grows with the square of its calls, so small texts are searched together. */
+/** Each search sets all the rules up anew, so small texts are searched together. */
 const BATCH_CHARACTERS = 1_000_000;
+
+// The profiler has no switch, and its work grows with the square of the number of searches.
+secretLintProfiler.mark = () => {};
 
 export function claimsOf(token: string): Record<string, unknown> {
   try {
