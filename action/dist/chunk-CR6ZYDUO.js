@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-var e=".forge/runs",i="ledger.intoto.jsonl",o="held-out.json";function u(n,t){return`${e}/${n}/${t}`}function s(n){let[,t,r]=/^\.forge\/runs\/([^/\n]+)\/([^/]+)$/.exec(n)??[];return t===void 0||r===void 0?void 0:{run:t,file:r}}function d(n){return/^0*(\d+)(?:-|$)/.exec(n)?.[1]}function f(n){return/^unfinished-\d+\.patch$/.test(n)}export{e as a,i as b,o as c,u as d,s as e,d as f,f as g};

@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
+var r=".forge/runs",i="ledger.intoto.jsonl",o="held-out.json";function s(n,t){return`${r}/${n}/${t}`}function u(n){let[,t,e]=/^\.forge\/runs\/([^/\n]+)\/([^/]+)$/.exec(n)??[];return t===void 0||e===void 0?void 0:{run:t,file:e}}function d(n){return/^0*(\d+)(?:-|$)/.exec(n)?.[1]}function f(n){return/^unfinished-\d+\.patch$/.test(n)}export{r as a,i as b,o as c,s as d,u as e,d as f,f as g};

@@ -1,0 +1,3 @@
+import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
+import{e as m}from"./chunk-M3JP7B7X.js";import{f,i as l}from"./chunk-DQIMXWO3.js";var o=40;function g(n){return n.issue!==void 0?String(n.issue):String(9e5+Number.parseInt(m(`${n.title}
+${n.body}`).slice(0,8),16)%1e5)}function p(n){let t=(n.normalize("NFKD").replace(new RegExp("\\p{M}","gu"),"").toLowerCase().match(/[a-z0-9]+/g)??["task"]).join("-");if(t.length<=o)return t;let r=t.lastIndexOf("-",o);return t.slice(0,r>0?r:o)}function $(n,i,t){let r=g(n),u=new Set(t.flatMap(e=>f(e)?.run??[])),a=i.find(e=>l(e)===r&&!u.has(e));if(a!==void 0)return a;let c=`${r}-${p(n.title)}`,s=c;for(let e=2;u.has(s);e+=1)s=`${c}-${e}`;return s}export{g as a,$ as b};

@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
+import{a}from"./chunk-XIIUTWGA.js";import"./chunk-MGIBMPLP.js";import"./chunk-3CJ3IKJE.js";import"./chunk-YJXTB5HJ.js";import"./chunk-VGSWH2XT.js";import"./chunk-CRXUCBDO.js";import"./chunk-Z2IHJOTJ.js";import"./chunk-DQIMXWO3.js";import"./chunk-VSNDRR4G.js";import"./chunk-PQ7M7EY4.js";export{a as readSpec};
