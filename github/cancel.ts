@@ -63,7 +63,12 @@ export async function sealCancel(
 ): Promise<boolean> {
   const run = await findRun(home, issue);
   if (run === undefined || run.next.do === 'finish') return false;
-  if (run.next.do === 'start') return run.next.stopped === 'cancelled' && source !== undefined;
+  if (run.next.do === 'start') {
+    if (run.next.stopped !== 'cancelled') return false;
+    // Whoever sealed it may have died before it told the journal, or a worker that opened the run just then undid that.
+    await home.bookkeeper?.note?.(run.id, { type: 'run-ended', outcome: 'cancelled', reason: run.reason });
+    return source !== undefined;
+  }
   const requestId = source && `${source.kind}:${source.id}`;
   try {
     return !(await cancelRun({ ...home, branch: run.branch, by, reason, requestId })).isRepeat;

@@ -138,6 +138,19 @@ test('a live run is cancelled, and a branch that was cut back is refused', async
   expect((await evidence()).chains[0]).toMatchObject({ trust: 'refused', criteria: [] });
 });
 
+test('a run stays cancelled when its worker stops only after the cancel is recorded', async () => {
+  const { run, decide, start } = await desk();
+  const roles = app.cast();
+  const release = roles.hold('implementer', { slowToStop: true });
+  await start();
+  await roles.reached('implementer');
+  await decide('cancel', 'Wrong issue');
+  await app.judged();
+  release();
+  await app.idle();
+  expect(await run()).toMatchObject({ state: 'cancelled', reason: 'Wrong issue' });
+});
+
 test('a stop leaves the queue when it is dismissed or its issue is closed, and returns when it stops again', async () => {
   const { repository, browser, decide, start, queue } = await desk();
   const asking = { role: 'spec', replies: [{ calls: [submit('needs-input', 'Which one?')] }] };

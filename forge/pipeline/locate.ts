@@ -38,9 +38,12 @@ export async function runOnBranch(place: Place, branch: string): Promise<RunBran
 }
 
 export interface FoundRun {
+  id: string;
   branch: string;
   name: string;
   next: Next;
+  /** Of the last link, when that is a decision. */
+  reason: string;
   /** As it was frozen. */
   title: string;
   requestedBy: string;
@@ -56,10 +59,13 @@ export async function findRun(home: RunHome, issue: number): Promise<FoundRun | 
     const run = await RunBranch.takeUp(place, await nameFor(place, { issue, title: '', body: '', requestedBy: '' }));
     if (run === undefined) return undefined;
     const start = run.steps.findLast((step) => isDecision(step, 'start'));
+    const last = run.steps.at(-1);
     return {
+      id: run.header.run.id,
       branch: run.name,
       name: run.header.run.name,
       next: nextStep(run.steps, run.pipeline, place.policy.pipeline.reviewRounds),
+      reason: last?.kind === 'decision' ? last.reason : '',
       title: start?.kind === 'decision' ? start.reason : '',
       requestedBy: start?.kind === 'decision' ? start.by : '',
       due: courseOf(run.pipeline, run.steps).due,

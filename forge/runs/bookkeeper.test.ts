@@ -344,6 +344,36 @@ describe('the record of a run', () => {
     expect(await journal.events('unknown')).toEqual([]);
   });
 
+  test.each([
+    ['lets go', []],
+    ['starts a stage', [{ type: 'stage-started', stage: 'tests', role: 'tester' }]],
+    ['reports an earlier stop', [{ type: 'run-ended', outcome: 'needs-input', reason: 'Approve it.', awaits: 'spec' }]],
+  ])('stays cancelled when the process that was shut out %s, until it is retried', async (_what, events) => {
+    const { journal, keeper, books, view } = await recorded();
+    await keeper.note('run-a', { type: 'decided', decision: 'cancelled', by: 'maintainer', reason: 'Not needed' });
+    for (const event of events) books.record(event);
+    await jest.advanceTimersByTimeAsync(MINUTE);
+    await books.close();
+    expect(await view()).toMatchObject({ state: 'cancelled', reason: 'Not needed', awaits: undefined });
+    expect((await journal.run('run-a')).holder).toBeUndefined();
+
+    const again = await keeper.open(bookedRun());
+    again.record({ type: 'run-started', run: '7', branch: 'forge/7', resumed: true });
+    expect((await view()).state).toBe('running');
+    await again.close();
+  });
+
+  test('does not take a cancel from a process that was shut out before a retry', async () => {
+    const { keeper, books, view } = await recorded();
+    await jest.advanceTimersByTimeAsync(1000);
+    const later = await keeper.open(bookedRun());
+    books.record({ type: 'run-ended', outcome: 'cancelled', reason: 'Not needed' });
+    await books.close();
+    later.record({ type: 'run-ended', outcome: 'ready', reason: '' });
+    await later.close();
+    expect((await view()).state).toBe('ready');
+  });
+
   test('follows the process that took it over, whenever the first one ends', async () => {
     const { keeper, books, view } = await recorded();
     await jest.advanceTimersByTimeAsync(1000);

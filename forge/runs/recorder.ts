@@ -38,8 +38,11 @@ export async function openRecorder(journal: Journal, run: Identity, warn: (text:
       const [events, latest] = [[...unwritten], summary];
       await journal.addEvents(run.id, events);
       unwritten.splice(0, events.length);
-      if (latest === saved || isOvertaken(latest, await journal.run(run.id))) return;
-      await journal.saveRun({ ...latest, updatedAt: new Date().toISOString() });
+      if (latest === saved) return;
+      const stored = await journal.run(run.id);
+      if (isOvertaken(latest, stored)) return;
+      const cancel = latest.outcome === 'cancelled' ? undefined : cancelSince(saved, stored);
+      await journal.saveRun({ ...latest, ...cancel, updatedAt: new Date().toISOString() });
       saved = latest;
     }).catch((error: unknown) => {
       if (!warned) warn(`The run goes on, but its record may be incomplete. ${describeError(error)}`);
@@ -65,10 +68,10 @@ export async function openRecorder(journal: Journal, run: Identity, warn: (text:
   };
 }
 
-/** A run that the journal has never seen is left out: it is learnt of when it is opened. */
+/** A run that the journal has never seen is left out, since it is learnt of when it is opened. So is a known ending. */
 export async function noteEvent(journal: Journal, id: string, event: RunEvent): Promise<void> {
   const summary = await journal.run(id);
-  if (summary === undefined) return;
+  if (summary === undefined || (event.type === 'run-ended' && event.outcome === summary.outcome)) return;
   const at = new Date().toISOString();
   await journal.addEvents(id, [{ at, event }]);
   const holder = isHeld(summary) ? summary.holder : undefined;
@@ -79,6 +82,13 @@ export async function noteEvent(journal: Journal, id: string, event: RunEvent): 
 function isOvertaken(own: RunSummary, stored: RunSummary | undefined): boolean {
   if (stored === undefined || stored.openedAt <= own.openedAt || own.outcome !== undefined) return false;
   return stored.outcome !== undefined || isHeld(stored);
+}
+
+/** A cancel that someone noted since `saved`. It shuts the process out, so it is newer than all that the process knows. */
+function cancelSince(saved: RunSummary, stored: RunSummary | undefined): Partial<RunSummary> | undefined {
+  if (stored?.outcome !== 'cancelled' || saved.outcome === 'cancelled' || stored.openedAt !== saved.openedAt)
+    return undefined;
+  return { outcome: stored.outcome, reason: stored.reason, awaits: undefined, until: undefined };
 }
 
 function changesBy(event: RunEvent, { awaits }: RunSummary): Partial<RunSummary> | undefined {

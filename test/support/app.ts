@@ -17,22 +17,29 @@ import { tempDir } from './temp.js';
 /** The issue that the honest script solves. */
 export const ISSUE = 7;
 
+/** Rejects when the signal aborts, or at once if it has. */
+function aborted(signal?: AbortSignal): Promise<never> {
+  return new Promise((_, reject) => {
+    signal?.throwIfAborted();
+    signal?.addEventListener('abort', () => reject(signal.reason));
+  });
+}
+
 /** Scripted roles that a test can watch, and hold at their start. */
 function roles(script: Script) {
   const scripted = scriptedEngine(script);
   const briefs: [AgentRole, string][] = [];
-  const held = new Map<AgentRole, Promise<void>>();
+  const held = new Map<AgentRole, (signal?: AbortSignal) => Promise<unknown>>();
   const engine: Engine = {
     open(assignment) {
       const { role, brief, signal } = assignment;
       briefs.push([role, brief]);
       let inner: ReturnType<Engine['open']> | undefined = held.has(role) ? undefined : scripted.open(assignment);
-      const aborted = () => new Promise((_, reject) => signal?.addEventListener('abort', () => reject(signal.reason)));
       return {
         player: { engine: 'builtin', model: 'script', scripted: true },
         usage: () => inner?.usage() ?? { inputTokens: 0, cachedTokens: 0, outputTokens: 0, cost: 0 },
         async work(...args) {
-          if (inner === undefined) await Promise.race([held.get(role), aborted()]);
+          if (inner === undefined) await held.get(role)?.(signal);
           inner ??= scripted.open(assignment);
           return inner.work(...args);
         },
@@ -44,10 +51,11 @@ function roles(script: Script) {
     briefs,
     played: () => briefs.map(([role]) => role),
     reached: (role: AgentRole) => eventually(() => briefs.some(([each]) => each === role)),
-    /** Gives the function that lets the role go on. */
-    hold(role: AgentRole): () => void {
+    /** Gives the function that lets the role go on. One that is `slowToStop` notices an abort only then. */
+    hold(role: AgentRole, { slowToStop = false } = {}): () => void {
       let release = () => {};
-      held.set(role, new Promise((resolve) => (release = resolve)));
+      const released = new Promise<void>((resolve) => (release = resolve));
+      held.set(role, (signal) => (slowToStop ? released : Promise.race([released, aborted(signal)])));
       return () => {
         held.delete(role);
         release();
