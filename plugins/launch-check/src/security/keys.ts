@@ -120,9 +120,11 @@ export class KeyFinder {
   }
 
   async search(given: readonly Text[]): Promise<void> {
-    const texts = given
-      .filter(({ where, text }) => this.#searched.get(where) !== text && this.#searched.set(where, text))
-      .map(({ where, text }) => ({ where, text: text.replace(ESCAPE, ' ') }));
+    const texts: Text[] = [];
+    for (const { where, text } of given) {
+      if (this.#searched.get(where) !== text) texts.push({ where, text: text.replace(ESCAPE, ' ') });
+      this.#searched.set(where, text);
+    }
     let [batch, size]: [Text[], number] = [[], 0];
     for (const [index, each] of texts.entries()) {
       batch.push(each);
@@ -136,8 +138,12 @@ export class KeyFinder {
     this.#callsGemini ||= texts.some(({ text }) => CALLS_GEMINI.test(text));
     for (const key of this.#callsGemini ? [...this.keys.values()].filter(({ kind }) => kind === UNPLACED) : []) {
       this.keys.set(key.value, { ...key, kind: GEMINI, isPublic: false });
-      this.#notebook.found('security/leaked-key', `${GEMINI} ${masked(key)}: ${key.where}`, key.value);
+      this.#reportLeak({ ...key, kind: GEMINI }, key.where);
     }
+  }
+
+  #reportLeak(key: Key, where: string): void {
+    this.#notebook.found('security/leaked-key', `${key.kind} ${masked(key)}: ${where}`, key.value);
   }
 
   #note({ where, text }: Text, linted: readonly Key[]): void {
@@ -152,8 +158,7 @@ export class KeyFinder {
         this.keys.set(key.value, { ...key, where: known?.where ?? where });
       this.#hidden.add(key.value);
       const line = text.slice(0, text.indexOf(key.value)).split('\n').length;
-      if (!key.isPublic)
-        this.#notebook.found('security/leaked-key', `${key.kind} ${masked(key)}: ${where}, line ${line}`, key.value);
+      if (!key.isPublic) this.#reportLeak(key, `${where}, line ${line}`);
     }
   }
 
