@@ -3,16 +3,13 @@ import * as z from 'zod';
 import { describeError } from '../model/errors.js';
 import { redact } from '../sandbox/secrets.js';
 import type { Setback } from './patience.js';
+import { isUnbilled } from './unbilled.js';
 
 const MAX_QUOTED = 300;
 const MAX_CAUSES = 5;
 const TOO_LONG =
   /context[ _](length|window|size|limit)|(prompt|input) is too long|too many tokens|token count.*exceeds|maximum (prompt|model) length/i;
-/** With these, no request left the machine. */
-const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
 const CONNECTION_LOST = /^(ECONNRESET|EPIPE|ETIMEDOUT|UND_ERR_SOCKET)$/;
-/** Timeouts: the model may have been at work. */
-const GAVE_UP = [408, 499];
 
 interface Endpoint {
   model: string;
@@ -25,16 +22,12 @@ interface Failure extends Omit<Setback, 'why'> {
   /** Whether the same request may succeed later. */
   isPassing: boolean;
   isTooLong: boolean;
-  /** True only when that is certain. */
   isUnbilled: boolean;
 }
 
 export function classifyFailure(error: unknown): Failure {
   const call = APICallError.isInstance(error) ? error : undefined;
   const { statusCode: status = 0, responseBody: body = '', responseHeaders } = call ?? {};
-  const isRefused = status >= 400 && status < 500 && !GAVE_UP.includes(status);
-  // A gateway can answer 503 after it has passed the request on, but not in the provider's own error format.
-  const isOverloaded = (status === 503 || status === 529) && call?.data !== undefined;
   const isOutOfCredit = body.includes('insufficient_quota');
   const isTooLong = status === 413 || (status >= 400 && status !== 429 && TOO_LONG.test(`${call?.message} ${body}`));
   // Google gives its advice in the body.
@@ -45,7 +38,7 @@ export function classifyFailure(error: unknown): Failure {
     isPassing: (call?.isRetryable === true || isGarbled || CONNECTION_LOST.test(code)) && !isOutOfCredit && !isTooLong,
     isRateLimit: status === 429 && !isOutOfCredit,
     isTooLong,
-    isUnbilled: isRefused || isOverloaded || NEVER_CONNECTED.includes(code),
+    isUnbilled: isUnbilled({ status: call?.statusCode, isFromProvider: call?.data !== undefined, networkCode: code }),
     headers: { 'retry-after': retryDelay, ...responseHeaders },
   };
 }

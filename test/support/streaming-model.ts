@@ -10,7 +10,8 @@ export const STEP_USAGE = { input: 1000, cached: 200, output: 100 };
 export type Answer =
   /** `shell` calls whichever shell tool the client has declared. */
   | { shell?: string; tool?: [name: string, input: unknown]; say?: string; breakOff?: boolean; noUsage?: boolean }
-  | { status: number; headers?: Record<string, string>; message?: string }
+  /** `page` is a gateway's text, in place of the provider's error. */
+  | { status: number; headers?: Record<string, string>; message?: string; page?: string }
   | { hang: true };
 type Reply = Extract<Answer, { say?: string }>;
 
@@ -152,7 +153,9 @@ function answerWith(answer: Answer, request: Received, id: string, response: Ser
     void response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
   const wire = /generateContent$/i.test(request.path) ? gemini : WIRES[request.path];
   if ('hang' in answer) return;
-  if ('status' in answer) {
+  if ('status' in answer && answer.page !== undefined) {
+    response.writeHead(answer.status, answer.headers).end(answer.page);
+  } else if ('status' in answer) {
     json(
       answer.status,
       { type: 'error', error: { type: 'api_error', message: answer.message ?? 'No.' } },

@@ -5,6 +5,7 @@ import type { Assignment } from '../../engine.js';
 import { usageOf, worstCost } from '../../meter.js';
 import type { Model } from '../../model.js';
 import { patience } from '../../patience.js';
+import { isUnbilled } from '../../unbilled.js';
 import type { Api, Counts } from './apis.js';
 import { Refusal, type Screened } from './screen.js';
 import { type Endpoint, hideKey, passOn, send } from './upstream.js';
@@ -19,9 +20,8 @@ const MOST_OUTPUT_TOKENS = 32_000;
 const LEAST_OUTPUT_TOKENS = 2048;
 /** The request itself is at fault. A program can mend that, for one by shortening its conversation. */
 const MENDABLE = [400, 413, 422];
-/** A gateway's other errors say nothing of what the model behind it has done. */
-const UNBILLED_SERVER_ERRORS = [503, 529];
-const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
+/** All the providers answer with JSON that holds an `error` object. */
+const PROVIDER_ERROR = /^\s*\{.*"error"\s*:\s*\{/s;
 
 export interface Payer {
   model: ServedModel;
@@ -100,7 +100,7 @@ async function attempt(endpoint: Endpoint, call: Call, outputTokens: number): Pr
     answer = await send(endpoint, { path: api.path, body, headers, signal });
   } catch (error) {
     const code = (error as { cause?: { code?: unknown } } | undefined)?.cause?.code;
-    return { error, headers: {}, text: '', mayBeBilled: !NEVER_SENT.test(String(code)) };
+    return { error, headers: {}, text: '', mayBeBilled: !isUnbilled({ networkCode: String(code) }) };
   }
   if (answer.ok) return answer;
   const { status } = answer;
@@ -116,6 +116,6 @@ async function attempt(endpoint: Endpoint, call: Call, outputTokens: number): Pr
     status,
     headers: Object.fromEntries(answer.headers),
     text,
-    mayBeBilled: status >= 500 && !UNBILLED_SERVER_ERRORS.includes(status),
+    mayBeBilled: !isUnbilled({ status, isFromProvider: PROVIDER_ERROR.test(text) }),
   };
 }

@@ -141,11 +141,14 @@ test.each([
   expect([sent.length, ends()]).toEqual([1, ['released']]);
 });
 
-test("charges a gateway's timeout, since the model may have worked", async () => {
-  const { post, ends } = await start('openai', [{ status: 504, headers: { 'retry-after': '0' } }]);
-  await post('/v1/responses', { max_output_tokens: 4000 });
-  expect(ends()).toEqual([expect.objectContaining({ outputTokens: 4000 }), METERED]);
-});
+test.each([{ status: 504 }, { status: 408 }, { status: 503, page: 'upstream reset' }])(
+  'charges %j, since the model may have worked',
+  async (failure) => {
+    const { post, ends } = await start('openai', [{ ...failure, headers: { 'retry-after': '0' } }]);
+    await post('/v1/responses', { max_output_tokens: 4000 });
+    expect(ends()).toEqual([expect.objectContaining({ outputTokens: 4000 }), METERED]);
+  },
+);
 
 test('hands a fault in the request back, without the key, but not for ever', async () => {
   const { post, halts, sent } = await start('openai', () => ({ status: 400, message: `Too long for ${REAL_KEY}` }));
