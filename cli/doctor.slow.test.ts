@@ -168,6 +168,14 @@ describeWith(['bwrap', 'prlimit', 'socat'], 'doctor', () => {
     ['no test command', { 'package.json': '{}' }, ['fail tests']],
     ['a failing test', { 'test/a.test.js': testFile("test('a', () => assert.fail());") }, ['warn tests']],
     ['a suite that does not load', { 'test/a.test.js': 'import "./missing.js";' }, ['warn tests']],
+    [
+      'a source file that the runner cannot load, for which a run would be refused',
+      {
+        'package.json': JSON.stringify({ type: 'module', scripts: { test: 'node --test test/two.test.js src/a.js' } }),
+        'src/a.js': 'import "./missing.js";',
+      },
+      ['fail tests'],
+    ],
     ['no suite that loads', { 'test/two.test.js': 'import "./missing.js";' }, ['fail tests']],
   ])('finds %s', async (_what, files, expected) => {
     expect((await doctor(project(files))).unwell).toEqual(expected);

@@ -1,9 +1,10 @@
 import { TestBench } from '../../forge/facts/bench.js';
-import { brokenSuites, whyUnsound } from '../../forge/facts/colour.js';
+import { brokenSuites } from '../../forge/facts/colour.js';
 import { chooseTestSetup } from '../../forge/facts/test-setups.js';
 import { readFiles } from '../../forge/git/trees.js';
 import { countTests } from '../../forge/model/tests.js';
 import { plural } from '../../forge/model/words.js';
+import { whyUnfit } from '../../forge/pipeline/baseline.js';
 import type { Policy } from '../../forge/policy/schema.js';
 import { openSandbox, sandboxKind } from '../../forge/sandbox/bubblewrap.js';
 import type { CommandRunner } from '../../forge/sandbox/runner.js';
@@ -28,15 +29,15 @@ export async function examineTests(
   const setup = await chooseTestSetup(await readFiles(repo, head), policy);
   if (runner === undefined) return { says: [skip(`Found \`${setup.plan.display}\`. It needs the sandbox to run.`)] };
   const bench = new TestBench(repo, { runner, signal, onEvent: () => {} }, repo.workTree);
-  return { says: [judge(await bench.test(head, setup))] };
+  return { says: [judge(policy, await bench.test(head, setup))] };
 }
 
-function judge(run: TestRun): Diagnosis {
-  const tests = (run.report?.tests ?? []).filter(({ synthetic }) => !synthetic);
-  const broken = brokenSuites(run);
-  const [problem] = whyUnsound(run, new Set(tests.length > 0 ? broken : []));
+function judge(policy: Policy, run: TestRun): Diagnosis {
+  const problem = whyUnfit(policy, run);
   if (problem !== undefined) return { ...fail(problem.message, problem.fix), detail: problem.detail };
 
+  const tests = (run.report?.tests ?? []).filter(({ synthetic }) => !synthetic);
+  const broken = brokenSuites(run);
   const { passed, failed, skipped } = countTests(tests);
   const summary = `\`${run.command}\` ran in the sandbox: ${passed} passed, ${failed} failed, ${skipped} skipped.`;
   const fix = 'If they pass outside the sandbox, see whether they need the network, git history or your home.';

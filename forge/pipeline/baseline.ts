@@ -1,8 +1,9 @@
-import { redTests, whyUnsound } from '../facts/colour.js';
+import { brokenSuites, redTests, whyUnsound } from '../facts/colour.js';
 import { chooseTestSetup } from '../facts/test-setups.js';
 import { readFiles } from '../git/trees.js';
 import { type Keyring, sameKey } from '../ledger/keys.js';
 import { ForgeError } from '../model/errors.js';
+import type { Problem } from '../model/problem.js';
 import { ROLES } from '../model/roles.js';
 import { listSome, plural } from '../model/words.js';
 import { POLICY_PATH, type Policy } from '../policy/schema.js';
@@ -40,6 +41,14 @@ export function classifierAfter(policy: Policy, { report }: TestRun): Classify {
   return pathClassifier(policy, collected);
 }
 
+/** Why no run can start from a base whose tests went like this. */
+export function whyUnfit(policy: Policy, baseline: TestRun): Problem | undefined {
+  const broken = brokenOnBase({ baseline, classify: classifierAfter(policy, baseline) }, baseline, []);
+  // Where one broken file keeps every test from running, no new one could be seen red or green.
+  const hasRun = baseline.report?.tests.some(({ synthetic }) => !synthetic);
+  return whyUnsound(baseline, hasRun ? broken : undefined)[0];
+}
+
 /** Shows that installing and testing work, before any model is paid. */
 export async function takeBaseline(basis: RunBasis): Promise<StageContext> {
   const { repo, bench, branch, policy, baseTip, emit, request } = basis;
@@ -58,11 +67,7 @@ export async function takeBaseline(basis: RunBasis): Promise<StageContext> {
   }
   const key = [branch.header.run.id, branch.header.base, setup.plan.fingerprint, request.runner.sandboxed].join(' ');
   const baseline = request.baselines?.recall(key) ?? (await bench.test(branch.header.base, setup));
-  const classify = classifierAfter(policy, baseline);
-  const broken = brokenOnBase({ baseline, classify }, baseline, []);
-  // Where one broken file keeps every test from running, no new one could be seen red or green.
-  const hasRun = baseline.report?.tests.some(({ synthetic }) => !synthetic);
-  const [problem] = whyUnsound(baseline, hasRun ? broken : undefined);
+  const problem = whyUnfit(policy, baseline);
   if (problem !== undefined) {
     const output = problem.detail ? `\n${problem.detail}\n` : '';
     throw new ForgeError(
@@ -73,7 +78,8 @@ export async function takeBaseline(basis: RunBasis): Promise<StageContext> {
   request.baselines?.keep(key, baseline);
   const failing = redTests(baseline).length;
   if (failing > 0) emit({ type: 'notice', text: `${plural(failing, 'test')} already failing on the base.` });
-  if (broken.size > 0)
-    emit({ type: 'notice', text: `${plural(broken.size, 'test file')} already broken on the base.` });
+  const broken = brokenSuites(baseline).length;
+  if (broken > 0) emit({ type: 'notice', text: `${plural(broken, 'test file')} already broken on the base.` });
+  const classify = classifierAfter(policy, baseline);
   return { ...basis, setup, baseline, classify, tidy: await planTidy(files, policy.pipeline) };
 }
