@@ -58,7 +58,8 @@ describe('one process with the embedded database', () => {
     expect(await repository.label(1, 'forge', 'helper[bot]')).toMatchObject({ status: 200 });
     const { webhookSecret, webhookUrl = '' } = github.app;
     github.app.webhookSecret = 'development';
-    const forged = await label();
+    // The server takes failed deliveries from GitHub's log at any time, so this one must ask for no work.
+    const forged = await repository.label(repository.openIssue({ title: 'Expiry' }), 'forge', 'helper[bot]');
     github.app.webhookSecret = webhookSecret;
     expect(forged.status).toBe(400);
     expect((await fetch(webhookUrl, { method: 'POST', body: 'x'.repeat(3_000_000) })).status).toBe(413);
@@ -101,11 +102,13 @@ describe('one process with the embedded database', () => {
       await Promise.all([allowance.close(), books.close()]);
       return refusal.message;
     };
-    const { guid } = await label();
+    const issue = repository.openIssue({ title: 'Resumed' });
+    const { guid } = await repository.label(issue, 'forge', 'maintainer');
     expect(await reserve(0)).toBeUndefined();
     await restart();
     await github.redeliver(guid);
     expect(await reserve(1)).toMatch(/all runs have used \$2\.00.*the operator's cap day\.usd=3/);
+    expect(runs.map(({ task }) => task.title)).toEqual(['Resumed', 'Resumed']);
     expect(await (await fetch(`${service.url}/metrics`)).text()).toMatch(/"duplicate"} 1\n.*spent_today_usd 2\n/s);
   });
 });
