@@ -2,7 +2,7 @@ import type { Page } from 'playwright-core';
 import { fillHistory } from '../bench/control/history.js';
 import { report } from '../forge/capabilities/quarantine.js';
 import { ISSUE, startTestApp, type TestApp } from './support/app.js';
-import { inspect, newPage } from './support/browser.js';
+import { inspect, newPage, unfold } from './support/browser.js';
 import { AUTHOR, addVersion, DOUBLE_SPACE, libraryIn, NAIVE, NAME, RIGHT } from './support/capabilities.js';
 import { LOGIN_COOKIE } from './support/fake-github/routes/oauth.js';
 import { HONEST, scriptWith, session, shell, write } from './support/pipeline.js';
@@ -109,7 +109,8 @@ describeWith(['chromium'], 'Mission Control, in Chromium,', () => {
     releaseTester();
     await page.getByText("ending in the verifier's PASS").waitFor();
     await page.getByRole('link', { name: /^#\d+$/ }).waitFor();
-    expect([await page.evaluate('window.isSamePage'), await page.getByText('Reconnecting').count()]).toEqual([true, 0]);
+    await page.getByText('Reconnecting').waitFor({ state: 'detached' });
+    expect(await page.evaluate('window.isSamePage')).toBe(true);
     expect(await stages()).toEqual([
       ...['Done baseline', 'Done spec', 'Done design', 'Stopped tests', 'RED tests'],
       ...['GREEN implement', 'RED review', 'GREEN implement', 'PASS review', 'PASS verify'],
@@ -118,12 +119,9 @@ describeWith(['chromium'], 'Mission Control, in Chromium,', () => {
   });
 
   test("shows the run's evidence, with every text as text", async () => {
-    for (const step of await region('Timeline')
-      .locator('summary', { hasText: /turned down|RED\s*review/ })
-      .all())
-      await step.click();
-    for (const output of await region('Timeline').getByText('Test output').all()) await output.click();
-    await region('Commits').getByText('implement: ').click();
+    await unfold(region('Timeline').locator('summary', { hasText: /turned down|RED\s*review/ }));
+    await unfold(region('Timeline').getByText('Test output'));
+    await unfold(region('Commits').getByText('implement: '));
 
     for (const name of ['Timeline', 'Review', 'Commits', 'Issue'])
       expect(await region(name).textContent()).toContain(HOSTILE);
@@ -185,7 +183,7 @@ describeWith(['chromium'], 'Mission Control, in Chromium,', () => {
     git(dir, 'push', '--quiet');
 
     await page.reload();
-    await page.getByText('v4 from v3').click();
+    await unfold(page.getByText('v4 from v3'));
     expect(await page.getByRole('list', { name: `Lineage of ${NAME}` }).textContent()).toMatch(
       /quarantined v2 from v1.*quarantine v1 v2/s,
     );
@@ -198,7 +196,6 @@ describeWith(['chromium'], 'Mission Control, in Chromium,', () => {
     const name = await page.getByLabel('Repository').inputValue();
     expect(await rival.evaluate(`fetch('/api/v1/memory?repository=${name}').then(({ status }) => status)`)).toBe(404);
     git(dir, 'push', '--quiet', '--force', 'origin', 'HEAD~2:main');
-    await page.goto(runUrl);
   });
 
   test('names the link that fails once a sealed commit has been edited', async () => {
@@ -212,7 +209,7 @@ describeWith(['chromium'], 'Mission Control, in Chromium,', () => {
     git(dir, 'push', '--quiet', '--force');
     const position = (await repository.steps()).indexOf('GREEN fix') + 1;
 
-    await page.reload();
+    await page.goto(runUrl);
     await page.getByRole('alert').getByText(`link ${position} fails`).waitFor();
     expect(await region('Chain').locator('tbody tr', { hasText: 'Fails' }).allTextContents()).toEqual([
       expect.stringMatching(new RegExp(`^${position}\\. implement`)),
@@ -243,7 +240,7 @@ describeWith(['chromium'], 'Mission Control, in Chromium,', () => {
 
     await go('Spend');
     await page.getByText('The dashed line is the cap of $25.00').waitFor();
-    await page.locator('section', { hasText: 'Cost by model' }).getByText('As a table').click();
+    await unfold(page.locator('section', { hasText: 'Cost by model' }).getByText('As a table'));
     expect(await page.getByRole('table', { name: 'Cost by model' }).textContent()).toMatch(
       /^example\/small\$\d+\.\d\dexample\/large/,
     );

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { type Browser, chromium, type Page } from 'playwright-core';
+import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
 import { findProgram } from './programs.js';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
@@ -25,6 +25,15 @@ export async function newPage(): Promise<Page> {
     (request) => /^(http:\/\/127\.0\.0\.1:|file:)/.test(request.url()) || complaints.push(request.url()),
   );
   return page;
+}
+
+/** Opens each fold whose summary holds the given element. A click alone ends before the fold has made its content. */
+export async function unfold(labels: Locator): Promise<void> {
+  await labels.first().waitFor();
+  for (const label of await labels.all()) {
+    await label.click();
+    await label.locator('xpath=ancestor-or-self::summary/following-sibling::*[1]').waitFor();
+  }
 }
 
 /**
