@@ -16,6 +16,8 @@ import { tempDir } from './temp.js';
 
 /** The issue that the honest script solves. */
 export const ISSUE = 7;
+/** A backlog can hold whole runs, so this is long enough for a busy machine and still tells a hang. */
+const DRAIN_MS = 300_000;
 
 /** Rejects when the signal aborts, or at once if it has. */
 function aborted(signal?: AbortSignal): Promise<never> {
@@ -97,7 +99,7 @@ export async function startTestApp(env: NodeJS.ProcessEnv = {}, { keepsPort = fa
       await github.settled();
       for (const state of states) if ((await backlog(state)) !== 0) return false;
       return true;
-    });
+    }, DRAIN_MS);
   };
 
   return {
