@@ -28,7 +28,8 @@ function start(env: NodeJS.ProcessEnv, dataDir: string, workshop?: Workshop): Pr
   return startApp({ settings, credentials: { appId, privateKey, webhookSecret }, workshop, dataDir, log: SILENT });
 }
 
-const label = (name = 'forge') => repository.label(repository.openIssue({ title: 'Expiry' }), name, 'maintainer');
+const label = ({ name = 'forge', by = 'maintainer', title = 'Expiry' } = {}) =>
+  repository.label(repository.openIssue({ title }), name, by);
 
 function statusOf(path: string, headers = {}): Promise<number | undefined> {
   return new Promise((resolve, reject) => {
@@ -52,14 +53,14 @@ describe('one process with the embedded database', () => {
   afterAll(() => service.stop());
 
   test('counts what it stores, ignores and refuses, and names no one', async () => {
-    const { guid } = await label('bug');
+    const { guid } = await label({ name: 'bug' });
     expect(await github.redeliver(guid)).toMatchObject({ status: 200 });
     repository.addUser('helper[bot]', 'write');
     expect(await repository.label(1, 'forge', 'helper[bot]')).toMatchObject({ status: 200 });
     const { webhookSecret, webhookUrl = '' } = github.app;
     github.app.webhookSecret = 'development';
     // The server takes failed deliveries from GitHub's log at any time, so this one must ask for no work.
-    const forged = await repository.label(repository.openIssue({ title: 'Expiry' }), 'forge', 'helper[bot]');
+    const forged = await label({ by: 'helper[bot]' });
     github.app.webhookSecret = webhookSecret;
     expect(forged.status).toBe(400);
     expect((await fetch(webhookUrl, { method: 'POST', body: 'x'.repeat(3_000_000) })).status).toBe(413);
@@ -102,8 +103,7 @@ describe('one process with the embedded database', () => {
       await Promise.all([allowance.close(), books.close()]);
       return refusal.message;
     };
-    const issue = repository.openIssue({ title: 'Resumed' });
-    const { guid } = await repository.label(issue, 'forge', 'maintainer');
+    const { guid } = await label({ title: 'Resumed' });
     expect(await reserve(0)).toBeUndefined();
     await restart();
     await github.redeliver(guid);

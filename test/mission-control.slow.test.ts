@@ -2,7 +2,7 @@ import type { Page } from 'playwright-core';
 import { fillHistory } from '../bench/control/history.js';
 import { report } from '../forge/capabilities/quarantine.js';
 import { ISSUE, startTestApp, type TestApp } from './support/app.js';
-import { inspect, newPage, unfold } from './support/browser.js';
+import { inspect, newPage, unfold, unfoldAll } from './support/browser.js';
 import { AUTHOR, addVersion, DOUBLE_SPACE, libraryIn, NAIVE, NAME, RIGHT } from './support/capabilities.js';
 import { LOGIN_COOKIE } from './support/fake-github/routes/oauth.js';
 import { HONEST, scriptWith, session, shell, write } from './support/pipeline.js';
@@ -119,8 +119,8 @@ describeWith(['chromium'], 'Mission Control, in Chromium,', () => {
   });
 
   test("shows the run's evidence, with every text as text", async () => {
-    await unfold(region('Timeline').locator('summary', { hasText: /turned down|RED\s*review/ }));
-    await unfold(region('Timeline').getByText('Test output'));
+    await unfoldAll(region('Timeline').locator('summary', { hasText: /turned down|RED\s*review/ }));
+    await unfoldAll(region('Timeline').getByText('Test output'));
     await unfold(region('Commits').getByText('implement: '));
 
     for (const name of ['Timeline', 'Review', 'Commits', 'Issue'])

@@ -27,13 +27,16 @@ export async function newPage(): Promise<Page> {
   return page;
 }
 
-/** Opens each fold whose summary holds the given element. A click alone ends before the fold has made its content. */
-export async function unfold(labels: Locator): Promise<void> {
+/** Opens the one fold whose summary holds `label`. A click alone ends before the fold has made its content. */
+export async function unfold(label: Locator): Promise<void> {
+  await label.click();
+  await label.locator('xpath=ancestor-or-self::summary/following-sibling::*[1]').waitFor();
+}
+
+/** Fails if there is none. */
+export async function unfoldAll(labels: Locator): Promise<void> {
   await labels.first().waitFor();
-  for (const label of await labels.all()) {
-    await label.click();
-    await label.locator('xpath=ancestor-or-self::summary/following-sibling::*[1]').waitFor();
-  }
+  for (const label of await labels.all()) await unfold(label);
 }
 
 /**
